@@ -1,0 +1,3 @@
+from forepeak.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The contract between the host and its plugins. Import these names from `forepeak`."""

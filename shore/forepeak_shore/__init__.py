@@ -1,0 +1,1 @@
+"""The fleet receiver, its API and its pages. Needs the `shore` extra."""
