@@ -1,0 +1,117 @@
+"""Which waters own ship is in, judged from her own motion and the traffic, and the limits that suit them."""
+
+from typing import Literal
+
+import msgspec
+
+from forepeak import NM, Vessel, range_bearing
+from forepeak_plugins.collision.approach import AT_ANCHOR, MOORED, is_stationary
+
+ProfileName = Literal["berth", "anchor", "harbour", "coast", "open_sea"]
+
+
+class Limits(msgspec.Struct, frozen=True):
+    cpa_nm: float
+    tcpa_min: float
+    stationary_m: float
+    """The clearance wanted from a stationary target."""
+    stationary_min: float | None = None
+    """A shorter look ahead for those, where the fairway bends before they are reached."""
+
+
+PROFILES: dict[ProfileName, Limits] = {
+    "berth": Limits(0.0, 0.0, 0.0),
+    "anchor": Limits(0.03, 5.0, 10.0, 2.0),
+    "harbour": Limits(0.05, 5.0, 10.0, 1.5),
+    "coast": Limits(0.5, 12.0, 50.0),
+    "open_sea": Limits(1.0, 20.0, 100.0),
+}
+STOPPED: tuple[ProfileName, ...] = ("berth", "anchor")
+
+TRAFFIC_RANGE_M = 6 * NM
+COAST_STATIONS = 5
+HARBOUR_RANGE_M, HARBOUR_STATIONARY, HARBOUR_SHIPS = 1 * NM, 3, 8
+NEIGHBOUR_M = 250.0
+NARROWS_SHIPS, NARROWS_S = 3, 3600.0
+"""So many ships met as near as neighbours in so long: a river or a canal."""
+BERTH_RADIUS_M, SWING_RADIUS_M = 25.0, 150.0
+DEPARTING_KN = 2.0
+SUSTAINED_S = 900.0
+DECLARED_S = 60.0
+"""Enough when the transponder's status agrees with the position."""
+CHANGE_S = 120.0
+
+
+class Stay(msgspec.Struct):
+    """A place that own ship has kept to."""
+
+    lat: float
+    lon: float
+    since: float
+
+    def holds(self, own: Vessel, radius_m: float) -> bool:
+        return range_bearing(self.lat, self.lon, own.lat, own.lon)[0] * NM < radius_m
+
+
+class Waters(msgspec.Struct):
+    """Chooses the profile. Way on the ship ends a stopped profile at once; other changes must last."""
+
+    name: ProfileName = "open_sea"
+    reason: str = ""
+    sailing: ProfileName | None = None
+    sailing_reason: str = ""
+    agreed_at: float = 0.0
+    still: Stay | None = None
+    swinging: Stay | None = None
+    met_at: dict[int, float] = {}
+
+    def update(self, own: Vessel, traffic: list[tuple[Vessel, float]], anchor_watch: bool, now: float) -> None:
+        name, reason = self._by_traffic(traffic, now)
+        if self.sailing in (None, name) or now - self.agreed_at >= CHANGE_S:
+            self.sailing, self.sailing_reason, self.agreed_at = name, reason, now
+        stopped = self._by_own_motion(own, traffic, anchor_watch, now)
+        self.name, self.reason = stopped or (self.sailing or name, self.sailing_reason)
+
+    def _by_traffic(self, traffic: list[tuple[Vessel, float]], now: float) -> tuple[ProfileName, str]:
+        near = [(vessel, range_m) for vessel, range_m in traffic if range_m < HARBOUR_RANGE_M and vessel.is_ship]
+        self.met_at |= {vessel.mmsi: now for vessel, range_m in near if range_m < NEIGHBOUR_M}
+        latest = sorted(self.met_at.items(), key=lambda met: met[1])[-NARROWS_SHIPS:]
+        self.met_at = {mmsi: time for mmsi, time in latest if now - time < NARROWS_S}
+        stationary = sum(is_stationary(vessel) for vessel, _ in near)
+        if stationary >= HARBOUR_STATIONARY or len(near) >= HARBOUR_SHIPS:
+            return "harbour", f"{len(near)} ships within 1 NM, {stationary} of them stationary"
+        if len(self.met_at) >= NARROWS_SHIPS:
+            return "harbour", f"narrow water: ships keep passing within {NEIGHBOUR_M:.0f} m"
+        return "coast" if len(traffic) >= COAST_STATIONS else "open_sea", f"targets within 6 NM: {len(traffic)}"
+
+    def _by_own_motion(
+        self, own: Vessel, traffic: list[tuple[Vessel, float]], anchor_watch: bool, now: float
+    ) -> tuple[ProfileName, str] | None:
+        # A ship that is lying still when the watch begins is taken to have lain so for long.
+        began_still = self.still is None and (own.sog_kn or 0) < 0.3
+        here = Stay(own.lat, own.lon, now - SUSTAINED_S if began_still else now)
+        if self.still is None or has_way(own) or not self.still.holds(own, BERTH_RADIUS_M):
+            self.still = here
+        if self.swinging is None or has_way(own) or not self.swinging.holds(own, _swing_m(own)):
+            self.swinging = here
+        still_s, swinging_s = now - self.still.since, now - self.swinging.since
+        if own.sog_kn is None:
+            return None
+        if anchor_watch or own.nav_status == AT_ANCHOR:
+            return ("anchor", "at anchor") if swinging_s >= DECLARED_S else None
+        if own.nav_status == MOORED and still_s >= DECLARED_S:
+            return "berth", "not moving, and the transponder says moored"
+        alongside = any(
+            range_m < NEIGHBOUR_M and vessel.is_ship and is_stationary(vessel) for vessel, range_m in traffic
+        )
+        if still_s >= SUSTAINED_S and (alongside or self.name == "berth"):
+            return "berth", "not moving, beside other stationary ships"
+        return ("anchor", "keeping to one place") if swinging_s >= SUSTAINED_S else None
+
+
+def has_way(own: Vessel) -> bool:
+    return (own.sog_kn or 0) >= DEPARTING_KN
+
+
+def _swing_m(own: Vessel) -> float:
+    return max(SWING_RADIUS_M, own.particulars.length_m or 0)
