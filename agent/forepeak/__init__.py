@@ -7,7 +7,7 @@ from forepeak.api.bridge import Bridge, Entry, EntryField, InputHealth, PluginHe
 from forepeak.api.errors import InputError
 from forepeak.api.findings import PRIORITIES, Alert, Fact, Finding, Priority, Record, iso_time
 from forepeak.api.geometry import KNOT, NM, moved, offset_m, offsets_m, range_bearing, signed_deg, velocity_ms
-from forepeak.api.messages import Jump, Lost, Position, SafetyText, Sentence, Static
+from forepeak.api.messages import Fix, Jump, Lost, Position, SafetyText, Sentence, Static
 from forepeak.api.model import Model
 from forepeak.api.picture import Columns, Picture
 from forepeak.api.plugin import API_VERSION, Analyser, Input, Output, Plugin, Settings, hookimpl
@@ -37,7 +37,7 @@ _LAZY = {
 
 __all__ = [
     "API_VERSION", "KNOT", "NM", "PRIORITIES", "Alert", "Analyser", "Bridge", "Columns", "Config", "Entry",
-    "EntryField", "Fact", "Finding", "Input", "InputError", "InputHealth", "Jump", "LazyGroup", "Lost", "Model",
+    "EntryField", "Fact", "Finding", "Fix", "Input", "InputError", "InputHealth", "Jump", "LazyGroup", "Lost", "Model",
     "Output", "Particulars", "Picture", "Plugin", "PluginHealth", "Position", "Priority", "Record", "SafetyText",
     "Sentence", "Settings", "Static", "Table", "Vessel", "View", "checksum", "configured", "csv_writer",
     "frame_sentence", "hookimpl", "iso_time", "moved", "offset_m", "offsets_m", "parse_time", "range_bearing",

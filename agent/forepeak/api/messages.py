@@ -44,6 +44,19 @@ class SafetyText(msgspec.Struct, frozen=True, gc=False):
     own: bool = False
 
 
+class Fix(msgspec.Struct, frozen=True, gc=False):
+    """What one sentence from own ship's GNSS or compass says. Analysers see the result, as `Picture.own_ship`."""
+
+    talker: str
+    lat: float | None = None
+    lon: float | None = None
+    sog_kn: float | None = None
+    cog_deg: float | None = None
+    heading_deg: float | None = None
+    utc: float | None = None
+    time_of_day_s: float | None = None
+
+
 class Sentence(msgspec.Struct, frozen=True, gc=False):
     """Any other NMEA sentence with a good checksum. Its topic is its formatter, such as "ALR" or "MWV"."""
 
@@ -70,5 +83,5 @@ class Lost(msgspec.Struct, frozen=True, gc=False):
     vessel: Vessel
 
 
-Report = Position | Static | SafetyText | Sentence
+Report = Position | Static | SafetyText | Fix | Sentence
 Message = Position | SafetyText | Sentence | Jump | Lost

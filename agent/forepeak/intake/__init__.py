@@ -1,0 +1,1 @@
+"""From bytes to checked reports: lines, sentences, fragments, then AIS and GNSS fields."""

@@ -1,0 +1,82 @@
+"""The plugins that a config enables, each with its checked settings."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from forepeak.api.errors import InputError
+from forepeak.api.plugin import Analyser, Plugin
+from forepeak.config import Config
+from forepeak.plugins.guard import FAULTS, Guard, describe
+from forepeak.plugins.sources import Source
+
+P = TypeVar("P", bound=Plugin)
+
+
+@dataclass(frozen=True)
+class Registered(Generic[P]):
+    plugin: type[P]
+    source: Source
+    settings: Any
+    enabled: bool
+    shadow: bool
+
+    @property
+    def name(self) -> str:
+        return self.plugin.name
+
+    def create(self) -> P:
+        return self.plugin(self.settings)
+
+
+@dataclass
+class Registry:
+    loaded: list[Registered[Any]] = field(default_factory=list)
+    failed: dict[str, str] = field(default_factory=dict)
+    """Why each enabled module that could not be loaded was not."""
+    switched_off: list[Source] = field(default_factory=list)
+    """Modules that were not even imported."""
+
+    @classmethod
+    def load(cls, config: Config, guard: Guard | None = None, extra: Iterable[type[Plugin]] = ()) -> "Registry":
+        """A module that fails is noted and left out. Bad settings raise InputError."""
+        registry, sources = cls(), config.sources()
+        for source in sources.values():
+            enabled = config.switches(source.name).enabled
+            if not (source.built_in if enabled is None else enabled):
+                registry.switched_off.append(source)
+                continue
+            try:
+                plugins = (guard or Guard()).call(source.name, source.built_in, source.load, starting=True)
+                registry.loaded += [_register(plugin, source, config) for plugin in plugins]
+            except InputError:
+                raise
+            except FAULTS as fault:
+                registry.failed[source.name] = describe(fault)
+        registry.loaded += [_register(plugin, Source(plugin.name, plugin.__module__, ""), config) for plugin in extra]
+        if not registry.failed:
+            config.refuse_unknown_tables([*sources, *(entry.name for entry in registry.loaded)])
+        return registry
+
+    def enabled(self, role: type[P]) -> list[Registered[P]]:
+        return [entry for entry in self.loaded if entry.enabled and issubclass(entry.plugin, role)]
+
+    def analysers(self) -> list[Registered[Analyser]]:
+        """In running order: collision, the other built-ins, then outsiders, each after those whose facts it needs."""
+        waiting = sorted(self.enabled(Analyser), key=lambda entry: (entry.name != "collision", not entry.source.built_in))
+        ordered: list[Registered[Analyser]] = []
+        while waiting:
+            ready = (entry for entry in waiting if not _waits(entry, waiting))
+            ordered.append(next(ready, waiting[0]))  # In a circle of needs, one gets the last tick's facts.
+            waiting.remove(ordered[-1])
+        return ordered
+
+
+def _waits(entry: Registered[Analyser], others: list[Registered[Analyser]]) -> bool:
+    return any(set(entry.plugin.needs) & set(other.plugin.gives) for other in others if other is not entry)
+
+
+def _register(plugin: type[Plugin], source: Source, config: Config) -> Registered[Any]:
+    switches = config.switches(plugin.name)
+    enabled = plugin.on_by_default if switches.enabled is None else switches.enabled
+    return Registered(plugin, source, config.plugin_settings(plugin), enabled, switches.shadow)

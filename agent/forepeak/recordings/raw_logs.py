@@ -1,0 +1,49 @@
+"""Raw NMEA logs, read as a stream."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from forepeak.api.errors import InputError
+from forepeak.api.messages import Report, Sentence
+from forepeak.intake.decoder import Decoder
+from forepeak.intake.lines import LineSplitter
+from forepeak.intake.sentences import SENTENCE
+from forepeak.recordings.log_clock import LogClock
+from forepeak.recordings.stamps import Stamps, gatehouse_time
+
+OPENING_LINES = 5000
+
+
+def read_raw_log(name: str, blocks: Iterable[bytes], dropped: Counter[str]) -> Iterator[tuple[float, Report]]:
+    splitter, stamps = LineSplitter(dropped), Stamps(name)
+    lines = itertools.chain.from_iterable(map(splitter.feed, itertools.chain(blocks, [b"\n"])))
+    opening = list(itertools.islice(lines, OPENING_LINES))
+    stamps.learn_date_order(opening)
+    clock = LogClock([])
+    clock = LogClock(list(_stamped_reports(opening, stamps, Decoder(Counter()), clock)))
+    decoder = Decoder(dropped)
+    for stamp, report in _stamped_reports(itertools.chain(opening, lines), stamps, decoder, clock):
+        yield clock.time_of(stamp, report), report
+    if not decoder.sentences:
+        raise InputError(
+            f"{name} has no NMEA sentence with a good checksum, and no header with mmsi, time, lat and lon. "
+            "It must be a raw log or a track table, in ASCII or UTF-8."
+        )
+
+
+def _stamped_reports(
+    lines: Iterable[bytes], stamps: Stamps, decoder: Decoder, clock: LogClock
+) -> Iterator[tuple[float | None, Report]]:
+    stamp = None  # Carried over from a $PGHP line, a tag block by itself, or a first fragment.
+    for line in lines:
+        found = SENTENCE.search(line)
+        start, end = found.span() if found else (len(line), len(line))
+        if start or end < len(line):
+            stamp = stamps.read(line[:start], line[end:]) or stamp
+        report = decoder.decode_match(line, found, stamp or clock.now)
+        if type(report) is Sentence and report.formatter == "GHP":
+            stamp = gatehouse_time(report)
+        elif report is not None:
+            yield stamp, report
+            stamp = None
