@@ -14,7 +14,7 @@ from forepeak_plugins.ports.serial_line import read_serial
 MAX_BAUD = 4_000_000
 
 
-class PortsSettings(Settings):
+class PortsSettings(Settings, frozen=True):
     baud: Annotated[int, msgspec.Meta(ge=0, le=MAX_BAUD)] = 0
 
 

@@ -1,0 +1,1 @@
+"""Setting Forepeak up as a systemd service, and taking that back."""
