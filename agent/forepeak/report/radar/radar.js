@@ -1,0 +1,159 @@
+// The radar plot with its controls. The bridge display and the incident report both show it.
+
+import { button, element, fill } from "./dom.js";
+import { capitalised } from "./format.js";
+import { rangeBearing, trafficCentre } from "./geo.js";
+import { apart, plus } from "./pen.js";
+import { drawPlot, findBlips, layOut } from "./plot.js";
+import { RANGES_NM, ringSpacingNm } from "./scales.js";
+import { facingDeg } from "./symbols.js";
+
+const VECTORS_MIN = [3, 6, 12, 20];
+const DEFAULT_CHOICES = {
+  ...{ range_nm: 6, headUp: false, relative: false, vector_min: 6 },
+  ...{ names: true, trails: true, predictions: true, lanes: true, tracks: false },
+};
+const FINGER_PX = 26;
+const DRAG_PX = 8;
+const WHEEL_PAUSE_MS = 150;
+
+export class Radar {
+  selectedMmsi = null;
+  flash = true;
+  #situation = { own: null, targets: [], alerts: [] };
+  #position = null;
+  #pan = [0, 0];
+  #blips = [];
+  #plot;
+
+  /** `layers` names the choices that get a button. `onselect` is given an MMSI or null. */
+  constructor(root, { layers, onselect, onchoice }) {
+    Object.assign(this, { root, layers, onselect, onchoice });
+    this.choices = { ...DEFAULT_CHOICES, ...JSON.parse(localStorage.radar ?? "{}") };
+    this.canvas = Object.assign(element("canvas"), { role: "img", ariaLabel: "Plot of the traffic" });
+    this.controls = element("div.controls");
+    root.append(this.canvas, this.controls);
+    this.#listen();
+    new ResizeObserver(() => this.draw()).observe(root);
+  }
+
+  show(situation) {
+    this.#situation = situation;
+    this.#position = situation.own ?? this.#watchedWaters();
+    this.draw();
+  }
+
+  /** Without own ship the plot stays put, unless the bulk of the traffic has left it. */
+  #watchedWaters() {
+    const centre = trafficCentre(this.#situation.targets);
+    if (!centre || !this.#position) return centre ?? this.#position;
+    const left = rangeBearing(this.#position, centre).range_nm > Math.max(this.choices.range_nm, 6);
+    return left && !this.#offCentre && this.selectedMmsi == null ? centre : this.#position;
+  }
+
+  get #offCentre() {
+    return this.#pan.some(Boolean);
+  }
+
+  draw() {
+    const situation = this.#situation;
+    const position = this.#position ?? { lat: 0, lon: 0 };
+    this.#plot = layOut(this.canvas, position, situation.own, { ...this.choices, flash: this.flash }, this.#pan);
+    this.#blips = findBlips(this.#plot, situation, this.selectedMmsi);
+    drawPlot(this.#plot, situation, this.#blips);
+    fill(this.controls, this.#corners());
+  }
+
+  /** Bring a vessel into sight: by a longer range from own ship, or else by centring on it. */
+  reveal(vessel) {
+    if (this.#plot.shows(this.#plot.point(vessel.lat, vessel.lon))) return;
+    this.#pan = [0, 0];
+    if (!this.#situation.own) this.#position = vessel;
+    const { range_nm } = rangeBearing(this.#position, vessel);
+    this.choose({ range_nm: RANGES_NM.find((range) => range >= Math.max(range_nm, this.choices.range_nm)) ?? RANGES_NM.at(-1) });
+  }
+
+  choose(changes) {
+    localStorage.radar = JSON.stringify(Object.assign(this.choices, changes));
+    this.onchoice?.();
+    this.draw();
+  }
+
+  #zoom(steps) {
+    this.choose({ range_nm: RANGES_NM[RANGES_NM.indexOf(this.choices.range_nm) + steps] ?? this.choices.range_nm });
+  }
+
+  #corners() {
+    const { range_nm, headUp, relative, vector_min } = this.choices;
+    const { own, targets } = this.#situation;
+    const toggle = (label, pressed, changes) => Object.assign(button("", label, () => this.choose(changes)), { ariaPressed: pressed });
+    const nextVector = VECTORS_MIN[(VECTORS_MIN.indexOf(vector_min) + 1) % VECTORS_MIN.length];
+    const centre = () => {
+      this.#pan = [0, 0];
+      this.draw();
+    };
+    const turned = headUp && own && facingDeg(own) != null;
+    return [
+      element(
+        "div.corner.top.left",
+        element(
+          "div.group",
+          button(".step", "−", () => this.#zoom(-1), "Shorter range"),
+          element("output.range", range_nm, element("small", "NM")),
+          button(".step", "+", () => this.#zoom(1), "Longer range"),
+        ),
+        element("span.label", `Rings ${ringSpacingNm(range_nm)} NM`),
+        this.#offCentre && button("", "Centre", centre),
+      ),
+      element(
+        "div.corner.top.right",
+        element("div.group", toggle("North up", !headUp, { headUp: false }), toggle("Head up", headUp, { headUp: true })),
+        headUp && !turned && element("span.label.notice", "No heading: north up"),
+        turned && own.heading_deg == null && element("span.label.notice", "No heading: COG up"),
+      ),
+      element(
+        "div.corner.bottom.left",
+        element("span.label", "Vectors"),
+        button("", `${vector_min} min`, () => this.choose({ vector_min: nextVector })),
+        element("div.group", toggle("True", !relative, { relative: false }), toggle("Relative", relative, { relative: true })),
+      ),
+      element(
+        "div.corner.bottom.right.layers",
+        this.layers.map((name) => toggle(capitalised(name), this.choices[name], { [name]: !this.choices[name] })),
+      ),
+      !own && element("p.remark", targets.length ? "No own position: centred on the traffic" : "No own position and no targets"),
+    ];
+  }
+
+  #listen() {
+    const { canvas } = this;
+    const place = (event) => [event.offsetX, event.offsetY];
+    let press = null;
+    let zoomedAt = 0;
+    canvas.onpointerdown = (event) => {
+      canvas.setPointerCapture(event.pointerId);
+      press = event.isPrimary ? { from: place(event), pan: this.#pan } : null;
+    };
+    canvas.onpointermove = (event) => {
+      if (!press || !(press.dragged ||= apart(press.from, place(event)) > DRAG_PX)) return;
+      this.#pan = plus(press.pan, plus(place(event), press.from, -1), 1 / this.#plot.pixelsPerNm);
+      this.draw();
+    };
+    canvas.onpointerup = (event) => {
+      if (press && !press.dragged) this.onselect(this.#nearest(place(event)));
+      press = null;
+    };
+    canvas.onpointercancel = () => (press = null);
+    canvas.onwheel = (event) => {
+      event.preventDefault();
+      if (event.timeStamp - zoomedAt < WHEEL_PAUSE_MS) return;
+      zoomedAt = event.timeStamp;
+      this.#zoom(Math.sign(event.deltaY));
+    };
+  }
+
+  #nearest(point) {
+    const near = this.#blips.filter((blip) => apart(blip.point, point) < FINGER_PX);
+    return near.sort((a, b) => apart(a.point, point) - apart(b.point, point))[0]?.vessel.mmsi ?? null;
+  }
+}

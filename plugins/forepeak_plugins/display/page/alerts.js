@@ -1,0 +1,49 @@
+// The standing alerts, and the log of what lately became of them.
+
+import { order } from "./daemon.js";
+import { button, byId, element, fill, keyed, priorityMark } from "./radar/dom.js";
+import { capitalised, clockTime, words } from "./radar/format.js";
+
+const MOST_LISTED = 100;
+
+const acknowledge = (alerts) => order("acknowledge", { alerts: alerts.map((alert) => alert.number) });
+
+function alertRow(alert, selectedMmsi, select) {
+  const heading = element(
+    "span.label",
+    element("b", alert.priority),
+    ` · ${alert.kind === "test" ? "drill" : words(alert.kind.split(".")[0].replace("agent", "system"))}`,
+    ` · ${clockTime(alert.since).slice(0, 5)}`,
+    alert.acknowledged && " · acknowledged",
+  );
+  const doubt = alert.unconfirmed && element("span.note", "Unconfirmed: this cannot be checked at present");
+  const row = element(
+    `li.alert.${alert.priority}`,
+    priorityMark(alert.priority, alert.acknowledged),
+    button(".what", [heading, element("span.text", alert.text), doubt], () => select(alert.mmsi)),
+    !alert.acknowledged && button(".acknowledge", "ACK", () => acknowledge([alert]), "Acknowledge"),
+  );
+  row.classList.toggle("waiting", !alert.acknowledged);
+  row.classList.toggle("chosen", alert.mmsi != null && alert.mmsi === selectedMmsi);
+  return keyed(alert.number, row);
+}
+
+export function showAlerts({ alerts }, selectedMmsi, select) {
+  const listed = alerts.slice(0, MOST_LISTED);
+  const waiting = listed.filter((alert) => !alert.acknowledged);
+  fill(byId("alert-count"), alerts.length ? `Alerts · ${alerts.length}` : "Alerts");
+  Object.assign(byId("acknowledge-all"), { disabled: !waiting.length, onclick: () => acknowledge(waiting) });
+  fill(
+    byId("alert-list"),
+    listed.map((alert) => alertRow(alert, selectedMmsi, select)),
+    !alerts.length && element("li.empty", "No alerts"),
+    alerts.length > listed.length && element("li.empty", `and ${alerts.length - listed.length} less pressing`),
+  );
+  document.title = waiting.length ? `(${waiting.length}) ${capitalised(waiting[0].priority)} · Forepeak` : "Forepeak";
+}
+
+export function showLog({ events }) {
+  const row = ({ time, event, priority, text, reason }) =>
+    element("li", element("span.label", `${clockTime(time)} · ${priority} ${event}`, reason && ` · ${reason}`), element("p", text));
+  fill(byId("log"), element("ol", events.map(row), !events.length && element("li.empty", "Nothing since Forepeak started")));
+}

@@ -1,0 +1,66 @@
+// The link to the daemon: a frame for each request, and the crew's orders.
+
+import { byId } from "./radar/dom.js";
+
+const PATIENCE_MS = 3500;
+const RETRY_MS = 500;
+
+// A kiosk is given the token as "#token=...", which a browser never sends.
+if (location.hash.startsWith("#token=")) {
+  localStorage.token = decodeURIComponent(location.hash.slice("#token=".length));
+  history.replaceState(null, "", location.pathname);
+}
+
+async function call(path, options = {}) {
+  const headers = { "Content-Type": "application/json", Authorization: `Bearer ${localStorage.token ?? ""}` };
+  const response = await fetch(`api/${path}`, { ...options, headers, signal: AbortSignal.timeout(PATIENCE_MS) });
+  const answer = await response.json();
+  if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status });
+  return answer;
+}
+
+const explain = (error) => (error.status ? error.message : "Forepeak cannot be reached.");
+
+function askForToken() {
+  const dialog = byId("sign-in");
+  byId("token-refused").hidden = !localStorage.token;
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.onclose = () => {
+      localStorage.token = byId("token").value.trim();
+      resolve();
+    };
+  });
+}
+
+/** Calls `onframe` with all the parts of each frame, and `onloss` with a reason while there are none. */
+export async function follow(onframe, onloss) {
+  let [frame, parts] = [0, {}];
+  for (;;) {
+    try {
+      const answer = await call(`frame?after=${frame}`);
+      const listed = new Set(answer.parts.watch.targets.map(String));
+      const kept = Object.entries(parts).filter(([name]) => listed.has(name) || Number.isNaN(Number(name)));
+      [frame, parts] = [answer.frame, { ...Object.fromEntries(kept), ...answer.parts }];
+      onframe(parts);
+    } catch (error) {
+      onloss(explain(error));
+      await (error.status === 401 ? askForToken() : new Promise((resolve) => setTimeout(resolve, RETRY_MS)));
+    }
+  }
+}
+
+let refusalTimer;
+
+/** An order that fails says so on the screen. The page itself changes only when a frame shows the result. */
+export async function order(name, details = {}) {
+  const banner = byId("refusal");
+  try {
+    await call(name, { method: "POST", body: JSON.stringify(details) });
+    banner.hidden = true;
+  } catch (error) {
+    Object.assign(banner, { textContent: `Not done. ${explain(error)}`, hidden: false });
+    clearTimeout(refusalTimer);
+    refusalTimer = setTimeout(() => (banner.hidden = true), 8000);
+  }
+}
