@@ -1,0 +1,176 @@
+"""The KNN as an ONNX graph. Cross-validation runs this same graph, so there is nothing else for it to drift from."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+import onnx.parser
+import pandas as pd
+from onnx.numpy_helper import from_array
+
+from forepeak_export.onnx_file import save_model
+from forepeak_export.tonnage.prototypes import BEAM_POWER, LENGTH_POWER
+from forepeak_plugins.tonnage.estimator import FEATURES, ClassTable, Details
+
+DRAUGHT_ALLOWANCE, DRAUGHT_SOFTNESS, DRAUGHT_FLOOR = 0.1, 0.04, 0.01
+"""A prototype loses half its weight when a ship floats 10% deeper than it can, and never all: draught is typed in."""
+
+
+class Choices(NamedTuple):
+    """What cross-validation settles."""
+
+    k: int = 24
+    beam_weight: float = 0.6
+    """Of beam against length, in the distance."""
+    reach: float = 0.01
+    """Neighbours nearer than this count about alike, and the others by the inverse square of their distance."""
+    count_power: float = 0.75
+    """How much more a prototype counts for holding more ships."""
+    middle: float = 0.4
+    """The estimate is the mean of this central share of the neighbours' weight: 0 is their median, 1 their mean."""
+    tail: float = 0.1
+    """Each end of the range is the mean of this outermost share of the weight, before its margin."""
+    depth_power: float = 0.0
+    """How tonnage grows with depth, where that is known for both the ship and the prototype."""
+
+
+# Shapes are n hulls, p prototypes of the category, k neighbours, 2 tonnages, and 3 bands: estimate, low and high.
+_GRAPH = """
+tonnage (int64[1] category, float[n, 4] hulls) => (float[n, 2, 3] tonnages, float[n] distance, int64[n] family)
+<int64[1] second = {1}, int64[1] last = {-1}, int64 along = {-1}, float zero = {0}, float one = {1}>
+{
+    start = Gather(starts, category)
+    end = Gather(ends, category)
+    count = Sub(end, start)
+    k = Min(most_neighbours, count)
+    is_known = Greater(hulls, zero)
+    positive = Where(is_known, hulls, one)
+    logs = Log(positive)
+    length, beam, draught, depth = Split <axis = 1> (logs)
+
+    # The k nearest in length and beam.
+    all_lengths = Slice(lengths, start, end)
+    all_beams = Slice(weighted_beams, start, end)
+    weighted_beam = Mul(beam, beam_weight)
+    length_gaps = Sub(length, all_lengths)
+    beam_gaps = Sub(weighted_beam, all_beams)
+    length_squares = Mul(length_gaps, length_gaps)
+    beam_squares = Mul(beam_gaps, beam_gaps)
+    all_squares = Add(length_squares, beam_squares)
+    squares, places = TopK <largest = 0> (all_squares, k)
+    near = Add(places, start)
+
+    near_lengths = Gather(lengths, near)
+    near_beams = Gather(beams, near)
+    longer = Sub(length, near_lengths)
+    wider = Sub(beam, near_beams)
+    longer_squared = Mul(longer, longer)
+    wider_squared = Mul(wider, wider)
+    plain_squares = Add(longer_squared, wider_squared)
+    least_square = ReduceMin <axes = [1], keepdims = 0> (plain_squares)
+    distance = Sqrt(least_square)
+
+    # Their weights. One that cannot float as deep as this ship does now is hardly her kind.
+    softened = Add(squares, reach_squared)
+    near_counts = Gather(counts, near)
+    closeness = Div(near_counts, softened)
+    near_draughts = Gather(deepest_draughts, near)
+    spare = Sub(near_draughts, draught)
+    sharp_spare = Div(spare, draught_softness)
+    floats = Sigmoid(sharp_spare)
+    credence = Max(floats, draught_floor)
+    raw_weights = Mul(closeness, credence)
+    total = ReduceSum(raw_weights, last)
+    weights = Div(raw_weights, total)
+
+    # Their tonnages, scaled to this ship's size.
+    by_length = Mul(longer, length_power)
+    by_beam = Mul(wider, beam_power)
+    near_depths = Gather(depths, near)
+    deeper = Sub(depth, near_depths)
+    near_depth_powers = Gather(depth_powers, near)
+    has_length, has_beam, has_draught, has_depth = Split <axis = 1> (is_known)
+    powers = Where(has_depth, near_depth_powers, zero)
+    by_depth = Mul(deeper, powers)
+    growth = Sum(by_length, by_beam, by_depth)
+    growth_of_both = Unsqueeze(growth, second)
+    near_tonnages = Gather(log_tonnages, near)
+    tonnages_by_kind = Transpose <perm = [0, 2, 1]> (near_tonnages)
+    values = Add(tonnages_by_kind, growth_of_both)
+
+    # Lay the weights end to end in order of tonnage, and take the mean tonnage within each band of them.
+    weights_in_a_row = Unsqueeze(weights, second)
+    weights_of_both = Concat <axis = 1> (weights_in_a_row, weights_in_a_row)
+    rising, order = TopK <largest = 0> (values, k)
+    rising_weights = GatherElements <axis = 2> (weights_of_both, order)
+    tops = CumSum(rising_weights, along)
+    bottoms = Sub(tops, rising_weights)
+    tops_by_band = Unsqueeze(tops, band_axis)
+    bottoms_by_band = Unsqueeze(bottoms, band_axis)
+    upper = Min(tops_by_band, band_tops)
+    lower = Max(bottoms_by_band, band_bottoms)
+    overlap = Sub(upper, lower)
+    inside = Relu(overlap)
+    rising_by_band = Unsqueeze(rising, band_axis)
+    parts = Mul(inside, rising_by_band)
+    sums = ReduceSum <keepdims = 0> (parts, last)
+    widths = ReduceSum <keepdims = 0> (inside, last)
+    means = Div(sums, widths)
+    margin = Gather(margins, category)
+    widened = Add(means, margin)
+    tonnages = Exp(widened)
+
+    near_families = Gather(families, near)
+    ballots = Gather(one_hot, near_families)
+    votes = MatMul(weights_in_a_row, ballots)
+    winner = ArgMax <axis = 2, keepdims = 0> (votes)
+    family = Squeeze(winner, second)
+}
+"""
+
+
+def save(
+    path: Path,
+    prototypes: pd.DataFrame,
+    choices: Choices,
+    margins: dict[str, list[float]],
+    class_tables: dict[str, ClassTable],
+    with_deadweight: list[str],
+) -> None:
+    """`margins` widen each category's ranges of gross tonnage and deadweight, in logarithms."""
+    sizes = prototypes.groupby("category").size()
+    families, family_names = pd.factorize(prototypes["family"], sort=True)
+    widening = np.array([margins.get(category, [0, 0]) for category in sizes.index])
+    integers = {
+        "starts": sizes.cumsum() - sizes,
+        "ends": sizes.cumsum(),
+        "most_neighbours": [choices.k],
+        "band_axis": [2],
+        "families": families,
+    }
+    floats = {
+        "lengths": prototypes["length"],
+        "beams": prototypes["beam"],
+        "weighted_beams": prototypes["beam"] * choices.beam_weight,
+        "counts": prototypes["ships"] ** choices.count_power,
+        "deepest_draughts": prototypes["draught"].fillna(10) + DRAUGHT_ALLOWANCE,
+        "depths": prototypes["depth"].fillna(0),
+        "depth_powers": prototypes["depth"].notna() * choices.depth_power,
+        "log_tonnages": prototypes[["gt", "dwt"]].fillna(0),
+        "one_hot": np.eye(len(family_names)),
+        "margins": widening[:, :, None] * [0, -1, 1],
+        "band_bottoms": [[0.5 - choices.middle / 2], [0], [1 - choices.tail]],
+        "band_tops": [[0.5 + choices.middle / 2], [choices.tail], [1]],
+        "beam_weight": choices.beam_weight,
+        "reach_squared": choices.reach**2,
+        "length_power": LENGTH_POWER,
+        "beam_power": BEAM_POWER,
+        "draught_softness": DRAUGHT_SOFTNESS,
+        "draught_floor": DRAUGHT_FLOOR,
+    }
+    graph = onnx.parser.parse_graph(_GRAPH)
+    graph.initializer.extend(from_array(np.asarray(value, np.int64), name) for name, value in integers.items())
+    graph.initializer.extend(from_array(np.asarray(value, np.float32), name) for name, value in floats.items())
+    details = Details(list(sizes.index), with_deadweight, [name or None for name in family_names], class_tables)
+    save_model(graph, path, "tonnage", FEATURES, msgspec.to_builtins(details) | {"choices": choices._asdict()})

@@ -1,0 +1,136 @@
+"""Tonnage estimates from the KNN model, and the reason whenever one is withheld."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from forepeak import Model
+from forepeak_plugins.tonnage.register import Registered
+
+SHIPPED_MODEL = Path(__file__).with_name("model.onnx")
+FEATURES = ("category", "length_m", "beam_m", "present_draught_m", "depth_m")
+
+MAX_DISTANCE = 0.25
+"""How far a hull may be from every known one, in logarithms of length and beam: about 28% in either."""
+
+# Registers hold few of these, so they are sized like the nearest kind. A yacht's deadweight means nothing.
+_STAND_INS = {"high_speed": "passenger", "pilot": "other", "sailing": "other", "pleasure": "other"}
+_YACHTS = ("sailing", "pleasure")
+_BATCH_ROWS = 128  # Their distances to every prototype then fit in the processor's cache.
+
+
+class Tonnage(msgspec.Struct, frozen=True, gc=False):
+    """The fact `tonnage`. Each range should hold the truth nine times in ten."""
+
+    gt: int
+    gt_low: int
+    gt_high: int
+    dwt: int | None
+    dwt_low: int | None
+    dwt_high: int | None
+    tonnage_class: str | None
+    source: Literal["estimate", "register"]
+
+
+class ClassTable(msgspec.Struct, frozen=True):
+    """One family's tonnage classes. Each reaches from the top of the one before to its own."""
+
+    basis: Literal["GT", "DWT"]
+    bottom: float
+    tops: list[float]
+    classes: list[int]
+
+
+class Details(msgspec.Struct, frozen=True):
+    """What the model file holds beside the graph."""
+
+    categories: list[str]
+    with_deadweight: list[str]
+    families: list[str | None]
+    class_tables: dict[str, ClassTable]
+
+
+class Neighbours(NamedTuple):
+    """The graph's answer, a row for each hull."""
+
+    tonnages: NDArray[np.float32]
+    """Gross tonnage and deadweight, each as estimate, low and high."""
+    distance: NDArray[np.float32]
+    family: NDArray[np.int64]
+
+
+class Estimator:
+    def __init__(self, path: Path | str | None = None) -> None:
+        self._model = Model(path or SHIPPED_MODEL, "tonnage", FEATURES)
+        self.details = msgspec.convert(self._model.details, Details)
+
+    def estimate(self, categories: Sequence[str | None], dimensions_m: NDArray[np.float64]) -> list[Tonnage | str]:
+        """For each hull a tonnage, or why there is none. Dimensions are length, beam, draught and depth, or 0."""
+        results: list[Tonnage | str] = ["length or beam is unknown"] * len(categories)
+        rows_by_category: dict[str | None, list[int]] = {}
+        for row in dimensions_m[:, :2].all(axis=1).nonzero()[0].tolist():
+            rows_by_category.setdefault(categories[row], []).append(row)
+        for category, rows in rows_by_category.items():
+            for row, result in zip(rows, self._estimate_category(category, dimensions_m[rows]), strict=True):
+                results[row] = result
+        return results
+
+    def neighbours(self, category: str, dimensions_m: NDArray[np.float64]) -> Neighbours:
+        """What the nearest prototypes of a category say, however far away they are."""
+        index = np.array([self.details.categories.index(category)])
+        hulls = dimensions_m.clip(max=1e6).astype(np.float32)
+        starts = range(0, len(hulls), _BATCH_ROWS)
+        batches = [self._model.run(category=index, hulls=hulls[start : start + _BATCH_ROWS]) for start in starts]
+        return Neighbours(*map(np.concatenate, zip(*batches, strict=True)))
+
+    def registered(self, ship: Registered, category: str | None, dimensions_m: NDArray[np.float64]) -> Tonnage:
+        """A known tonnage. Where the register names no family, the class is from that of most ships of her size."""
+        family = ship.family
+        if not family and category and category in self.details.categories and dimensions_m[:2].all():
+            family = self.details.families[int(self.neighbours(category, dimensions_m[None]).family[0])]
+        gt, dwt = ship.gt, ship.dwt
+        return Tonnage(gt, gt, gt, dwt, dwt, dwt, self.tonnage_class(family, gt, dwt), "register")
+
+    def tonnage_class(self, family: str | None, gt: float, dwt: float | None) -> str | None:
+        """Such as "50000 DWT". None where the family has no class of that size."""
+        table = self.details.class_tables.get(family or "")
+        size = table and (gt if table.basis == "GT" else dwt)
+        if not table or not size or not table.bottom <= size <= table.tops[-1]:
+            return None
+        return f"{table.classes[bisect_left(table.tops, size)]} {table.basis}"
+
+    def _estimate_category(self, category: str | None, dimensions_m: NDArray[np.float64]) -> list[Tonnage | str]:
+        if category is None:
+            return ["ship type is unknown"] * len(dimensions_m)
+        known = category if category in self.details.categories else _STAND_INS.get(category, "")
+        if known not in self.details.categories:
+            return [f"the model knows no {category} ships"] * len(dimensions_m)
+        has_deadweight = known in self.details.with_deadweight and category not in _YACHTS
+        found = self.neighbours(known, dimensions_m)
+        results: list[Tonnage | str] = []
+        for (gt, dwt), near, family in zip(
+            _rounded(found.tonnages).tolist(),
+            (found.distance <= MAX_DISTANCE).tolist(),
+            found.family.tolist(),
+            strict=True,
+        ):
+            if not near:
+                results.append(f"no known {category} ship has a similar length and beam")
+                continue
+            dwt, dwt_low, dwt_high = dwt if has_deadweight else (None, None, None)
+            tonnage_class = self.tonnage_class(self.details.families[family], gt[0], dwt)
+            results.append(Tonnage(gt[0], gt[1], gt[2], dwt, dwt_low, dwt_high, tonnage_class, "estimate"))
+        return results
+
+
+def _rounded(tonnages: NDArray[np.float32]) -> NDArray[np.int64]:
+    """To three figures, since more would claim a precision that an estimate lacks."""
+    bounded = np.nan_to_num(tonnages).clip(1, 1e9).astype(np.float64)
+    step = 10 ** np.maximum(np.floor(np.log10(bounded)) - 2, 0)
+    rounded: NDArray[np.int64] = (np.rint(bounded / step) * step).astype(np.int64)
+    return rounded
