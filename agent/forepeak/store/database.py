@@ -20,8 +20,15 @@ SCHEMA = [
         priority TEXT,
         mmsi INTEGER,
         body BLOB NOT NULL,
-        sent_at REAL
+        sent_at REAL,
+        receipt INTEGER,
+        -- The order of sending: alarms, routine records, then what a restored shore has asked for again.
+        turn INTEGER AS (
+            CASE WHEN receipt IS NOT NULL THEN 2
+            WHEN priority IN ('alarm', 'emergency') AND event != 'shadow' THEN 0 ELSE 1 END
+        )
     );
+    CREATE INDEX outbox ON records (turn, seq) WHERE sent_at IS NULL;
     CREATE INDEX records_by_time ON records (time);
     CREATE TABLE state (name TEXT PRIMARY KEY, value BLOB NOT NULL);
     """,
