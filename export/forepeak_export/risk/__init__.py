@@ -1,0 +1,1 @@
+"""Trains and evaluates the improved extreme learning machine that estimates accident severity."""

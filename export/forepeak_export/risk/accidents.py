@@ -1,0 +1,86 @@
+"""Read accident records, and work out from their columns which factors they offer."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+import pandas as pd
+
+from forepeak import InputError
+from forepeak_plugins.risk.factors import Amount, Choice, Conditions, Cycle, Factor
+from forepeak_plugins.risk.hazards import HAZARDS
+from forepeak_plugins.risk.severity import LEVELS
+from forepeak_plugins.risk.tables import NUMBERS, conditions_table, plain_word, read_numbers, read_words
+
+NOT_FACTORS = ("level", "year", "event", "cause")
+"""Cause and event are known only afterwards. The event serves to pick out the collisions."""
+MAX_WORDS = 30
+"""A column with more is a name or a narrative."""
+
+_KNOWN_COLUMNS = (*NUMBERS, "ship_type", "area", *HAZARDS, "year", "event", "cause")
+_PERIODS = {"month": 12, "hour": 24}
+_KNOT_QUANTILES = (0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.87, 0.95, 0.995)
+
+
+def read_accidents(paths: Sequence[Path]) -> pd.DataFrame:
+    """Every column, as words or as numbers, and `collision`."""
+    accidents = pd.concat(map(_read, paths), ignore_index=True)
+    events = accidents["event"] if "event" in accidents else [None] * len(accidents)
+    return accidents.assign(collision=["collision" in str(event) for event in events])
+
+
+def _read(path: Path) -> pd.DataFrame:
+    with conditions_table(path, ["level"], _KNOWN_COLUMNS) as table:
+        others = [plain_word(title) for place, title in enumerate(table.header) if place not in table.places.values()]
+    with conditions_table(path, ["level"], [*_KNOWN_COLUMNS, *filter(None, others)]) as table:
+        chunk = table.whole()
+    levels = chunk.numbers("level")
+    chunk.refuse(~np.isin(levels, range(1, LEVELS + 1)), "level", f"is not a severity level from 1 to {LEVELS}")
+    columns: dict[str, Any] = {"level": levels.astype(int)}
+    for name in table.places.keys() - {"level"}:
+        numeric = name in NUMBERS or (name != "ship_type" and _mostly_numbers(chunk.texts(name)))
+        columns[name] = np.array(read_numbers(chunk, name), float) if numeric else read_words(chunk, name)
+    return pd.DataFrame(columns).sort_index(axis=1)
+
+
+def _mostly_numbers(cells: list[str]) -> bool:
+    """So that one mistyped number is an error, and does not turn its column into words."""
+    filled = [cell for cell in cells if plain_word(cell)]
+    numbers = 0
+    for cell in filled:
+        with suppress(ValueError):
+            float(cell.replace(",", "."))
+            numbers += 1
+    return numbers > 0.8 * len(filled)
+
+
+def offered_factors(accidents: pd.DataFrame) -> list[Factor]:
+    names = [name for name in accidents if name not in (*NOT_FACTORS, "collision")]
+    factors = {name: _factor(name, accidents[name].dropna()) for name in names}
+    if unused := [name for name, factor in factors.items() if not factor]:
+        click.echo(f"Left out for having one value, or more than {MAX_WORDS} words: {', '.join(unused)}", err=True)
+    if not any(factors.values()):
+        raise InputError("no column can serve as a factor. Add some, such as ship_type, gt, area or weather")
+    return [factor for factor in factors.values() if factor]
+
+
+def _factor(name: str, values: pd.Series) -> Factor | None:
+    if values.nunique() < 2:
+        return None
+    if name in _PERIODS:
+        return Cycle(name, _PERIODS[name])
+    if pd.api.types.is_numeric_dtype(values):
+        knots = sorted(set(values.quantile(_KNOT_QUANTILES).tolist()))
+        return Amount(
+            name, knots if len(knots) > 1 else [float(values.min()), float(values.max())], float(values.max())
+        )
+    if not all(isinstance(value, str) for value in values):
+        raise InputError(f"column {name!r} holds numbers in one table and words in another")
+    return Choice(name, sorted(set(values))) if values.nunique() <= MAX_WORDS else None
+
+
+def conditions_of(accidents: pd.DataFrame) -> Conditions:
+    return {name: column.tolist() for name, column in accidents.items()}

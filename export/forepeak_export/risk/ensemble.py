@@ -1,0 +1,89 @@
+"""The improved ELM: chosen factors, the swarm's best machines, and their Kalman filters."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from forepeak import InputError
+from forepeak_export.risk.accidents import conditions_of, offered_factors
+from forepeak_export.risk.elm import Array, Kalman, hidden, one_hot, probabilities
+from forepeak_export.risk.search import search_input_weights, select_factors
+from forepeak_plugins.risk.factors import Factor, encode
+from forepeak_plugins.risk.severity import ANY_ACCIDENT, LEVELS
+
+MEMBERS = 6
+MIN_ACCIDENTS, MIN_COLLISIONS = 30, 100
+MAX_SEARCH_ROWS = 30_000
+
+BLANKED_SHARE, BLANKED_TRUST = 0.35, 0.25
+"""Each accident is also learned with some factors blanked, so that an unknown one gives the average over its values."""
+
+
+class Ensemble(NamedTuple):
+    factors: list[Factor]
+    input_weights: list[Array]
+    filters: list[list[Kalman]]
+    """For accidents of any kind and for collisions, one for each member."""
+    level_counts: Array
+    """Likewise a row for each kind."""
+
+    @classmethod
+    def untrained(cls, factors: list[Factor], input_weights: list[Array]) -> Self:
+        return cls(factors, input_weights, [[Kalman.prior()] * len(input_weights)] * 2, np.zeros((2, LEVELS)))
+
+    def updated(self, accidents: pd.DataFrame, seed: int = 0) -> "Ensemble":
+        """Fold in records. The earlier ones are not needed, since the filters hold all that they taught."""
+        blank = np.random.default_rng(seed).random(accidents.shape) < BLANKED_SHARE
+        inputs = np.vstack([encode(self.factors, conditions_of(rows)) for rows in (accidents, accidents.mask(blank))])
+        outcomes = np.tile(one_hot(accidents["level"].to_numpy()), (2, 1))
+        trust = np.repeat([1 - BLANKED_TRUST, BLANKED_TRUST], len(accidents))
+        kinds = [slice(None), np.tile(accidents["collision"], 2)]
+        filters = [list(states) for states in self.filters]
+        for member, weights in enumerate(self.input_weights):
+            nodes = hidden(inputs, weights)
+            for states, rows in zip(filters, kinds, strict=True):
+                states[member] = states[member].updated(nodes[rows], outcomes[rows], trust[rows])
+        counts = np.array([outcomes[rows].sum(axis=0) / 2 for rows in kinds])
+        return self._replace(filters=filters, level_counts=self.level_counts + counts)
+
+    def source_of(self, kind: int) -> int:
+        """With too few collisions on record, a collision is judged like any accident."""
+        return kind if self.level_counts[kind].sum() >= MIN_COLLISIONS else ANY_ACCIDENT
+
+    def level_shares(self, kind: int = ANY_ACCIDENT) -> Array:
+        shares: Array = self.level_counts[kind] / self.level_counts[kind].sum()
+        return shares
+
+    def predict(self, accidents: pd.DataFrame, kind: int = ANY_ACCIDENT) -> Array:
+        inputs, kind = encode(self.factors, conditions_of(accidents)), self.source_of(kind)
+        members = zip(self.input_weights, self.filters[kind], strict=True)
+        outputs = np.mean([hidden(inputs, weights) @ state.weights for weights, state in members], axis=0)
+        return probabilities(outputs, self.level_shares(kind))
+
+
+def fit(accidents: pd.DataFrame, seed: int = 0) -> Ensemble:
+    factors = choose_factors(accidents, seed)
+    return Ensemble.untrained(factors, fly_swarm(accidents, factors, seed)[:MEMBERS]).updated(accidents, seed)
+
+
+def choose_factors(accidents: pd.DataFrame, seed: int) -> list[Factor]:
+    if len(accidents) < MIN_ACCIDENTS:
+        raise InputError(f"{len(accidents)} accidents are too few to learn from: at least {MIN_ACCIDENTS} are needed")
+    if accidents["level"].nunique() < 2:
+        raise InputError("column 'level' is the same in every row, so there is nothing to learn")
+    factors = offered_factors(accidents)
+    blocks, outcomes = _search_set(accidents, factors, seed)
+    return [factor for factor, kept in zip(factors, select_factors(blocks, outcomes, seed), strict=True) if kept]
+
+
+def fly_swarm(accidents: pd.DataFrame, factors: Sequence[Factor], seed: int) -> list[Array]:
+    blocks, outcomes = _search_set(accidents, factors, seed)
+    return search_input_weights(np.hstack(blocks), outcomes, seed)
+
+
+def _search_set(accidents: pd.DataFrame, factors: Sequence[Factor], seed: int) -> tuple[list[Array], Array]:
+    sample = accidents.sample(min(len(accidents), MAX_SEARCH_ROWS), random_state=seed)
+    conditions = conditions_of(sample)
+    return [encode([factor], conditions) for factor in factors], one_hot(sample["level"].to_numpy())
