@@ -12,6 +12,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import msgspec
+
 from forepeak.api.findings import iso_time
 from forepeak.uplink.protocol import TOKEN_PATTERN
 
@@ -90,16 +92,17 @@ class Client:
             with connection.getresponse() as response:
                 if isinstance(stream, ssl.SSLSocket):
                     self._session = stream.session  # TLS 1.3 gives its ticket only after the handshake.
-                answer = response.read(most_bytes) if response.status == 200 else b""
+                answer = response.read(most_bytes if response.status == 200 else 500)
                 complete = response.isclosed()
         except (OSError, http.client.HTTPException) as error:
             self.close()
-            self._context = self._context if not isinstance(error, ssl.SSLError) else None
+            if isinstance(error, ssl.SSLCertVerificationError):
+                self._context = None  # Read the authority again next time: somebody may have mended it.
             raise _failure(error) from error
         if not complete:
             self.close()
         if response.status != 200:
-            raise _refusal(response)
+            raise _refusal(response, answer)
         return answer
 
     def close(self) -> None:
@@ -147,7 +150,7 @@ def _failure(error: OSError | http.client.HTTPException) -> LinkError:
     return LinkError(f"The shore cannot be reached: {error.strerror or error}")
 
 
-def _refusal(response: http.client.HTTPResponse) -> LinkError:
+def _refusal(response: http.client.HTTPResponse, answer: bytes) -> LinkError:
     status = response.status
     if status == 401:
         return LinkError("The shore refuses the token: it is mistyped, replaced or revoked", mendable=True)
@@ -158,6 +161,9 @@ def _refusal(response: http.client.HTTPResponse) -> LinkError:
         return LinkError(text, mendable=True)
     if status in (404, 405):
         return LinkError(f"There is no Forepeak shore at this address (HTTP {status})", mendable=True)
+    if status == 422:
+        with contextlib.suppress(ValueError, KeyError, TypeError):
+            return LinkError(f"The shore refuses the request: {msgspec.json.decode(answer)['detail']!r}", mendable=True)
     text = f"The shore answers HTTP {status} {http.client.responses.get(status, '')}".rstrip()
     return LinkError(text, retry_after_s=_retry_after_s(response))
 

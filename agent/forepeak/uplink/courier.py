@@ -12,7 +12,7 @@ import msgspec
 
 from forepeak.uplink.client import Client, LinkError
 from forepeak.uplink.outbox import ALARMS, ROWS_PER_WRITE, Ledger, Outbox, Waiting
-from forepeak.uplink.protocol import LINK_HEADER, RECORDS_PATH, Link, Receipt, digest
+from forepeak.uplink.protocol import LINK_HEADER, MAX_RECORD_BYTES, RECORDS_PATH, Link, Receipt, digest
 from forepeak.uplink.settings import ShoreSettings
 
 DAY_S = 86_400
@@ -20,7 +20,6 @@ HANDSHAKE_BYTES, REQUEST_BYTES = 6000, 1000
 """Set aside before an attempt, so that one cut short by a power failure is counted too."""
 PACKET_OVERHEAD = 1.08
 LEAST_BATCH_BYTES, FIRST_BATCH_BYTES, MOST_BATCH_BYTES = 2 << 10, 64 << 10, 512 << 10
-MOST_RECORD_BYTES = 256 << 10
 SHARE_AT_MIDNIGHT = 0.2
 """The rest of the routine budget is released through the day, so that a backlog does not silence the ship."""
 
@@ -76,7 +75,7 @@ class Courier:
     def _sendable(self, body: bytes) -> bytes:
         """A record that no day could pay for would block all others, so only its headline goes. The log keeps it."""
         affordable = (self._routine_bytes - HANDSHAKE_BYTES - REQUEST_BYTES) / 2
-        if len(body) <= MOST_RECORD_BYTES and (len(body) <= affordable or len(gzip.compress(body)) <= affordable):
+        if len(body) <= MAX_RECORD_BYTES and (len(body) <= affordable or len(gzip.compress(body)) <= affordable):
             return body.strip()
         record = msgspec.json.decode(body)
         headline = {key: record.get(key) for key in ("id", "time", "event", "kind", "priority", "mmsi", "alert")}

@@ -12,6 +12,7 @@ MAX_BODY_BYTES = 1 << 20
 MAX_BATCH_BYTES = 4 << 20
 """Once unpacked."""
 MAX_BATCH_RECORDS = 5000
+MAX_RECORD_BYTES = 256 << 10
 TOKEN_PATTERN = re.compile(r"[A-Za-z0-9_-]{20,200}")
 
 Count = Annotated[int, msgspec.Meta(ge=0, lt=1 << 53)]

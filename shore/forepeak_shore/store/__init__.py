@@ -1,0 +1,1 @@
+"""The fleet's database, on SQLite or PostgreSQL."""
