@@ -1,0 +1,1 @@
+"""Training and evaluation of the GRU that predicts tracks and flags abnormal ones."""
