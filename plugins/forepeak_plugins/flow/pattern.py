@@ -1,0 +1,109 @@
+"""The level, the seasonal shape and the scatter of a series, which normalise its counts.
+
+Every value here at a step is worked out from that step and earlier ones alone, so a backtest cannot see ahead.
+"""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from forepeak_plugins.flow.counts import DAY_S, HOUR_S, Counts, Floats
+
+TINY = 1e-9
+_CYCLES = {HOUR_S: ((24, 56), (168, 8)), DAY_S: ((7, 104),)}
+"""Each cycle's length in steps, and how many of its repeats give its shape."""
+_LEAST_SHAPE = 0.02
+_LEVEL_WINDOWS = (2, 14, 56, 182)
+_JUDGING_WINDOW = 56
+_JUDGING_POWER = 24  # A window that erred 3% more than the best has half its say.
+_SCATTER_WINDOWS = (14, 91)
+_SPIKE_SEASONS, _SPIKE_FACTOR = 8, 1.5
+
+
+def trailing_sum(values: Floats, window: int) -> Floats:
+    """The sum of each value and those before it, `window` in all, along the first axis."""
+    sums = np.cumsum(values, axis=0)
+    sums[window:] -= sums[:-window].copy()
+    return sums
+
+
+def delayed(values: Floats, steps: int, fill: float = 0.0) -> Floats:
+    return np.concatenate([np.full(min(steps, len(values)), fill), values])[: len(values)]
+
+
+def _ratio(above: Floats, below: Floats, window: int) -> Floats:
+    return np.maximum(trailing_sum(above, window), 0) / np.maximum(trailing_sum(below, window), TINY)
+
+
+class Pattern:
+    """`shape` has a value for every step. The others have one for each known count, whose steps are in `known`."""
+
+    def __init__(self, series: Counts) -> None:
+        self.known = np.flatnonzero(~np.isnan(series.values))
+        self.counts = _without_spikes(series.values[self.known], _SPIKE_SEASONS * series.season)
+        self.shape = np.ones(len(series.values))
+        """The usual share of the level at each step. It is known a season ahead."""
+        for cycle, repeats in _CYCLES[series.step_s]:
+            self.shape *= self._cycle_shape(cycle, repeats, series.season)
+        shape = self.shape[self.known]
+        levels = [_ratio(self.counts, shape, window) for window in _LEVEL_WINDOWS]
+        self.level, self.long_level = self._blend(levels, shape), levels[-1]
+
+        expected = _before(self.level) * shape
+        self.errors = self.counts - expected
+        self.noise = self.noise_shape(expected, self.long_level)
+        sizes = self.noise * (np.arange(len(shape)) > 0)  # Nothing was expected of the first count.
+        scatters = [_ratio(np.abs(self.errors), sizes, window) + TINY for window in _SCATTER_WINDOWS]
+        self.scatter = (scatters[0] + scatters[1]) / 2
+        """Times `noise_shape`, the mean error of a count expected one step ahead."""
+        far_errors = np.abs(self.counts - _before(self.level, series.season) * shape)
+        self.drift = np.maximum(_ratio(far_errors, sizes, _SCATTER_WINDOWS[1]) / scatters[1] - 1, 0)
+        """By what share that error grows a season ahead."""
+
+    @staticmethod
+    def noise_shape(expected: Floats, long_level: Floats) -> Floats:
+        """Counting noise grows with the square root of the count, but even the quietest hour has some."""
+        return np.sqrt(expected + 0.1 * long_level + TINY)
+
+    def on_steps(self, values: Floats) -> Floats:
+        """From a value for each known count to one for each step, with zero between."""
+        spread = np.zeros(len(self.shape))
+        spread[self.known] = values
+        return spread
+
+    def _cycle_shape(self, cycle: int, repeats: int, season: int) -> Floats:
+        """What each step of a cycle has had of the mean, trusted as far as that has foretold this series."""
+        counts, shape = self.on_steps(self.counts), self.on_steps(self.shape[self.known])
+
+        def in_earlier_cycles(values: Floats) -> Floats:
+            by_cycle = np.pad(values, (0, -len(values) % cycle)).reshape(-1, cycle)
+            return delayed(trailing_sum(by_cycle, repeats).ravel()[: len(values)], cycle)
+
+        window = cycle * repeats
+        mean, counted, usual = _ratio(counts, shape, window), in_earlier_cycles(counts), in_earlier_cycles(shape)
+
+        def swing(steps_ahead: int) -> Floats:
+            even_share = usual * delayed(mean, steps_ahead)
+            return np.where(even_share > TINY, counted / np.maximum(even_share, TINY) - 1, 0)
+
+        foretold, flat = swing(1), _ratio(counts, shape, cycle) * shape
+        trust = np.minimum(_ratio(foretold * (counts - flat), foretold**2 * flat, window), 1)
+        return np.maximum(1 + swing(season) * delayed(trust, season), _LEAST_SHAPE)
+
+    def _blend(self, levels: list[Floats], shape: Floats) -> Floats:
+        """Long windows average out noise and short ones follow a change, so each counts by its recent errors."""
+        misses = [np.abs(self.counts - _before(level) * shape) for level in levels]
+        errors = np.maximum([trailing_sum(miss, _JUDGING_WINDOW) for miss in misses], TINY)
+        blended: Floats = np.average(levels, axis=0, weights=(errors.min(axis=0) / errors) ** _JUDGING_POWER)
+        return blended
+
+
+def _before(level: Floats, steps: int = 1) -> Floats:
+    return level[np.maximum(np.arange(len(level)) - steps, 0)]
+
+
+def _without_spikes(counts: Floats, window: int) -> Floats:
+    """One wild count must not bend the pattern for years. A second like it is believed."""
+    if len(counts) <= window:
+        return counts
+    highest = np.concatenate([np.zeros(window), sliding_window_view(counts[:-1], window).max(axis=1)])
+    return np.where(highest > 0, np.minimum(counts, _SPIKE_FACTOR * highest), counts)
