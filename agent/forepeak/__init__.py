@@ -14,33 +14,37 @@ from forepeak.api.plugin import API_VERSION, Analyser, Input, Output, Plugin, Se
 from forepeak.api.vessel import Particulars, Vessel, ship_category
 
 if TYPE_CHECKING:
+    from forepeak.api.outlet import Outlet, host_and_port
     from forepeak.cli.options import LazyGroup, configured
     from forepeak.config import Config
     from forepeak.intake.sentences import checksum, frame_sentence
-    from forepeak.recordings import read_reports
+    from forepeak.recordings.reader import read_reports
     from forepeak.replay import replay_records
-    from forepeak.tables import Table, csv_writer, parse_time
+    from forepeak.tables import Chunk, Table, csv_writer, parse_time
 
 # Imported on first use, so that `forepeak --help` starts at once.
 _LAZY = {
+    "Chunk": "forepeak.tables",
     "Config": "forepeak.config",
     "LazyGroup": "forepeak.cli.options",
+    "Outlet": "forepeak.api.outlet",
     "Table": "forepeak.tables",
     "checksum": "forepeak.intake.sentences",
     "configured": "forepeak.cli.options",
     "csv_writer": "forepeak.tables",
     "frame_sentence": "forepeak.intake.sentences",
+    "host_and_port": "forepeak.api.outlet",
     "parse_time": "forepeak.tables",
-    "read_reports": "forepeak.recordings",
+    "read_reports": "forepeak.recordings.reader",
     "replay_records": "forepeak.replay",
 }
 
 __all__ = [
-    "API_VERSION", "KNOT", "NM", "PRIORITIES", "Alert", "Analyser", "Bridge", "Columns", "Config", "Entry",
+    "API_VERSION", "KNOT", "NM", "PRIORITIES", "Alert", "Analyser", "Bridge", "Chunk", "Columns", "Config", "Entry",
     "EntryField", "Fact", "Finding", "Fix", "Input", "InputError", "InputHealth", "Jump", "LazyGroup", "Lost", "Model",
-    "Output", "Particulars", "Picture", "Plugin", "PluginHealth", "Position", "Priority", "Record", "SafetyText",
+    "Outlet", "Output", "Particulars", "Picture", "Plugin", "PluginHealth", "Position", "Priority", "Record", "SafetyText",
     "Sentence", "Settings", "Static", "Table", "Vessel", "View", "checksum", "configured", "csv_writer",
-    "frame_sentence", "hookimpl", "iso_time", "moved", "offset_m", "offsets_m", "parse_time", "range_bearing",
+    "frame_sentence", "hookimpl", "host_and_port", "iso_time", "moved", "offset_m", "offsets_m", "parse_time", "range_bearing",
     "read_reports", "replay_records", "ship_category", "signed_deg", "velocity_ms",
 ]  # fmt: skip
 

@@ -84,8 +84,13 @@ class Config(msgspec.Struct, frozen=True):
         return msgspec.structs.replace(config, file=file, overrides=tuple(overrides))
 
     @classmethod
-    def of(cls, settings: Mapping[str, Any], tables: dict[str, Any] | None = None) -> Config:
-        """From settings such as {"collision.cpa_nm": 1}, laid over a file's tables."""
+    def of(
+        cls, settings: Mapping[str, Any], tables: dict[str, Any] | None = None, extra_names: Sequence[str] = ()
+    ) -> Config:
+        """From settings such as {"collision.cpa_nm": 1}, laid over a file's tables.
+
+        `extra_names` are those of plugins that will be given as classes.
+        """
         tables = dict(tables or {})
         for name, table in tables.items():
             if not isinstance(table, dict):
@@ -97,7 +102,7 @@ class Config(msgspec.Struct, frozen=True):
             tables[name] = tables.get(name, {}) | {field: value}
         core = {name: _convert(name, tables.pop(name, {}), kind) for name, kind in _core_tables().items()}
         config = cls(**core, plugin_tables=tables)
-        config._check_plugin_tables()
+        config._check_plugin_tables(extra_names)
         return config
 
     @property
@@ -128,14 +133,14 @@ class Config(msgspec.Struct, frozen=True):
                 key = f".{next(iter(table))}" if table else ""
                 raise InputError(f"unknown setting {name}{key}: the nearest table is {_nearest(name, known)}")
 
-    def _check_plugin_tables(self) -> None:
+    def _check_plugin_tables(self, extra_names: Sequence[str]) -> None:
         """Built-ins are checked at once. An outsider's code first runs, and is checked, when it is loaded."""
         if not self.plugin_tables:
             return
         sources = self.sources()
         switched_on = [name for name in self.plugin_tables if self.switches(name).enabled]
         if all(sources[name].built_in for name in switched_on if name in sources):
-            self.refuse_unknown_tables(sources)
+            self.refuse_unknown_tables([*sources, *extra_names])
         for name, table in self.plugin_tables.items():
             if table and name in sources and sources[name].built_in:
                 for plugin in sources[name].load():

@@ -34,9 +34,9 @@ COMMANDS = {
 
 # The optional libraries that a command may lack, and the extra that brings each.
 EXTRAS = {
-    "shore": ("fastapi", "jinja2", "sqlalchemy"),
+    "shore": ("fastapi", "jinja2", "sqlalchemy", "starlette", "uvicorn"),
     "postgres": ("psycopg",),
-    "train": ("jax", "matplotlib", "onnx", "optax", "pandas", "scipy", "skl2onnx", "sklearn"),
+    "train": ("jax", "matplotlib", "onnx", "optax", "pandas", "pymoo", "scipy", "skl2onnx", "sklearn"),
 }
 
 

@@ -1,6 +1,6 @@
 """The plugins that a config enables, each with its checked settings."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -35,15 +35,26 @@ class Registry:
     failed: dict[str, str] = field(default_factory=dict)
     """Why each enabled module that could not be loaded was not."""
     switched_off: list[Source] = field(default_factory=list)
-    """Modules that were not even imported."""
+    """Outsiders' modules that are not enabled, and so were not even imported."""
 
     @classmethod
-    def load(cls, config: Config, guard: Guard | None = None, extra: Iterable[type[Plugin]] = ()) -> "Registry":
-        """A module that fails is noted and left out. Bad settings raise InputError."""
+    def load(
+        cls,
+        config: Config,
+        guard: Guard | None = None,
+        extra: Sequence[type[Plugin]] = (),
+        only: Collection[str] | None = None,
+    ) -> "Registry":
+        """A module that fails is noted and left out. Bad settings raise InputError.
+
+        Tests add `extra` classes, which take the place of installed ones of their name, and may load `only` some.
+        """
         registry, sources = cls(), config.sources()
+        replaced = [plugin.name for plugin in extra]
         for source in sources.values():
-            enabled = config.switches(source.name).enabled
-            if not (source.built_in if enabled is None else enabled):
+            if source.name in replaced or (only is not None and source.name not in only):
+                continue
+            if not (source.built_in or config.switches(source.name).enabled):
                 registry.switched_off.append(source)
                 continue
             try:
@@ -63,13 +74,25 @@ class Registry:
 
     def analysers(self) -> list[Registered[Analyser]]:
         """In running order: collision, the other built-ins, then outsiders, each after those whose facts it needs."""
-        waiting = sorted(self.enabled(Analyser), key=lambda entry: (entry.name != "collision", not entry.source.built_in))
+        waiting = sorted(
+            self.enabled(Analyser), key=lambda entry: (entry.name != "collision", not entry.source.built_in)
+        )
         ordered: list[Registered[Analyser]] = []
         while waiting:
             ready = (entry for entry in waiting if not _waits(entry, waiting))
             ordered.append(next(ready, waiting[0]))  # In a circle of needs, one gets the last tick's facts.
             waiting.remove(ordered[-1])
         return ordered
+
+    def built_in_analysers(self) -> list[str]:
+        """The names of all that should be keeping watch, whether or not they are."""
+        loaded = [e.name for e in self.loaded if e.source.built_in and issubclass(e.plugin, Analyser)]
+        return [*loaded, *self.failed]
+
+    def reserved_names(self) -> set[str]:
+        """Alert kinds and facts that only built-ins may give, so that no outsider can mask a collision."""
+        built_ins = [entry.plugin for entry in self.enabled(Analyser) if entry.source.built_in]
+        return {"agent", *(name for plugin in built_ins for name in (plugin.name, *plugin.gives))}
 
 
 def _waits(entry: Registered[Analyser], others: list[Registered[Analyser]]) -> bool:

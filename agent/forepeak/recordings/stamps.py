@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from forepeak.api.errors import InputError
 from forepeak.api.messages import Sentence
+from forepeak.intake.sentences import checksum
 
 _EPOCH = rb"(\d{9,10}(?:\.\d+)?|\d{12,13})"  # Seconds or milliseconds, from 1973 on.
 _TAG = re.compile(rb"[\\,]c:" + _EPOCH + rb"[,*]")
@@ -58,6 +59,17 @@ class Stamps:
         day, month = (first, second) if self._day_first else (second, first)
         hour = int(hours) % 12 + (12 if half in b"Pp" else 0) if half else int(hours)
         return _minute(int(year), int(month), int(day), hour, int(minutes)) + float(seconds)
+
+
+def stamped(line: bytes, utc: float) -> bytes:
+    """A line of a log as Forepeak writes one: the time in a tag block, in milliseconds."""
+    return b"%s%s\n" % (_tag_block(utc), line)
+
+
+@functools.lru_cache(maxsize=1)
+def _tag_block(utc: float) -> bytes:
+    tag = b"c:%d" % round(utc * 1000)
+    return b"\\%s*%02X\\" % (tag, checksum(tag))
 
 
 def gatehouse_time(sentence: Sentence) -> float | None:

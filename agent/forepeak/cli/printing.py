@@ -1,0 +1,71 @@
+"""Records as text, for programs and for people."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+import msgspec
+
+from forepeak.api.findings import Record
+from forepeak.recordings.reader import Progress
+
+COLOURS = {"caution": "cyan", "warning": "yellow", "alarm": "red", "emergency": "magenta"}
+
+
+def record_line(record: Record) -> str:
+    """One line for people, coloured by priority; `click.echo` drops the colour outside a terminal."""
+    time, event = record["time"].replace("T", " ").rstrip("Z"), record["event"]
+    if "priority" in record:
+        stands_out = event in ("raised", "escalated", "reminded")
+        priority = click.style(f"{record['priority']:9}", fg=COLOURS[record["priority"]], dim=not stands_out)
+        reason = f" ({record['reason']})" if record.get("reason", "ended") != "ended" else ""
+        return f"{time}  {priority} {event:12} #{record['alert']:<4} {record['kind']}: {record['text']}{reason}"
+    return f"{time}  {'':9} {event:12} {summary_text(record) if event == 'summary' else _details(record)}"
+
+
+def summary_text(summary: Record) -> str:
+    parts, plugins = [], summary["plugins"]
+    parts.append(f"{summary['distance_nm']:.1f} NM run")
+    parts.append(f"{sum(summary['vessels'].values())} vessels met")
+    if "tonnage" in plugins:
+        parts.append(f"an estimated {plugins['tonnage']['gt']:,.0f} GT")
+    parts.append(f"{sum(summary['alerts']['raised'].values())} alerts")
+    if "risk" in plugins:
+        parts.append(f"safety level {plugins['risk']['level']} of 5")
+    for name, series in plugins.get("flow", {}).get("series", {}).items():
+        if series.get("forecast"):
+            parts.append(f"traffic forecast {series['forecast'][0]:.0f} ({name})")
+    return ", ".join(parts)
+
+
+def _details(record: Record) -> str:
+    return msgspec.json.encode({key: record[key] for key in record if key not in ("event", "time", "id")}).decode()
+
+
+def print_counts(reports: int, dropped: Counter[str]) -> None:
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in (+dropped).most_common())
+    click.echo(f"{reports:,} reports. Left out: {reasons or 'nothing'}.", err=True)
+
+
+@contextmanager
+def progress_bar(paths: Sequence[Path]) -> Iterator[Progress]:
+    """On stderr, and only where a person is looking. Lines printed to the terminal meanwhile go above it."""
+    if not sys.stderr.isatty():
+        yield lambda path, done: None
+        return
+    import rich.console
+    import rich.progress
+
+    console = rich.console.Console(stderr=True, soft_wrap=True)
+    with rich.progress.Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
+        task = bar.add_task("Reading", total=sum(path.stat().st_size for path in paths if path.is_file()) or None)
+        read: dict[Path, int] = {}
+
+        def advance(path: Path, done: int) -> None:
+            bar.advance(task, done - read.get(path, 0))
+            read[path] = done
+
+        yield advance

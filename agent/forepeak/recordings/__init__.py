@@ -1,0 +1,1 @@
+"""Recordings as streams of timed reports: raw NMEA logs and track tables."""
