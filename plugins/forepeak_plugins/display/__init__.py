@@ -29,7 +29,10 @@ class DisplaySettings(Settings, frozen=True):
 class Display(Output):
     name = "display"
     settings: DisplaySettings
-    _server: Server | None = None
+
+    def __init__(self, settings: DisplaySettings) -> None:
+        super().__init__(settings)
+        self._server: Server | None = None
 
     def start(self, bridge: Bridge) -> None:
         from forepeak_plugins.display.access import read_token
@@ -47,6 +50,7 @@ class Display(Output):
     def stop(self) -> None:
         if self._server:
             self._server.close()
+            self._server = None
 
 
 @hookimpl

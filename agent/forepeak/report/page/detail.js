@@ -6,7 +6,7 @@ import { capitalised, clockTime, degrees, evidenceRows, isoTime, miles, mmsiText
 import { rangeBearing } from "../radar/geo.js";
 
 const AROUND_ALERT_S = 900;
-const RANGE_SAMPLES = 1000;
+const RANGE_SAMPLES = 10000;
 
 /** What is charted. It changes only with the selection, so it is worked out once and not for each instant. */
 export function study(recording, mmsi, alert) {
@@ -85,7 +85,7 @@ export function showDetail(studied, situation, time, seek) {
     element(
       `div.event.${priority}`,
       element("span.label", `${clockTime(time)} · ${priority} ${event}`, reason && ` · ${reason}`),
-      ["raised", "escalated"].includes(event) && [element("p", text), pairs(evidenceRows(evidence))],
+      ["raised", "escalated"].includes(event) && [element("p", text), pairs(evidenceRows(Object.entries(evidence)))],
     );
   fill(byId("story"), alert?.events.map(event));
 }

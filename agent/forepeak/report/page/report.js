@@ -1,6 +1,6 @@
 // Ties the report together: the time slider, the list of alerts, the plot and the detail.
 
-import { blankContext, button, byId, element, fill, priorityMark, reading } from "../radar/dom.js";
+import { alertText, blankContext, button, byId, element, fill, priorityMark, reading } from "../radar/dom.js";
 import { capitalised, clockTime, counted, duration, isoTime, words } from "../radar/format.js";
 import { colours, paletteButtons, PRIORITIES } from "../radar/palette.js";
 import { polyline, stroke } from "../radar/pen.js";
@@ -55,7 +55,7 @@ function choose(mmsi, alert = null) {
 const alertRows = recording.alerts.map((alert) => {
   const lasted = alert.to < Infinity ? duration(alert.to - alert.from) : "to the end";
   const heading = element("span.label", element("b", alert.priority), ` · ${clockTime(alert.time)} · ${lasted}`);
-  const what = button(".what", [heading, element("span", alert.text)], () => choose(alert.mmsi, alert));
+  const what = button(".what", [heading, alertText(alert.text)], () => choose(alert.mmsi, alert));
   return element(`li.alert.${alert.priority}`, priorityMark(alert.priority), what);
 });
 

@@ -54,6 +54,12 @@ export const reading = (label, value, unit) =>
 /** Each priority has a shape as well as a colour, after IEC 62923. */
 export const priorityMark = (priority, acknowledged) => element(`span.mark.${priority}`, acknowledged ? "✓" : "!");
 
+/** What follows an alert's first semicolon is detail. */
+export function alertText(text) {
+  const [headline, ...detail] = text.split("; ");
+  return [element("span.headline", headline), element("span.note", detail.join("; "))];
+}
+
 /** The canvas's context, cleared and measured in CSS pixels. */
 export function blankContext(canvas) {
   const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((size) => Math.round(size * devicePixelRatio));

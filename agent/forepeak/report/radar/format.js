@@ -39,9 +39,9 @@ function evidenceValue(value) {
   return typeof value === "object" ? JSON.stringify(value) : value;
 }
 
-/** An alert's evidence as [label, text] pairs. A key's last word is its unit, as in `cpa_nm`. */
-export function evidenceRows(evidence) {
-  return Object.entries(evidence ?? {})
+/** The entries of an alert's evidence as [label, text] pairs. A key's last word is its unit, as in `cpa_nm`. */
+export function evidenceRows(entries) {
+  return entries
     .filter(([, value]) => value != null)
     .map(([key, value]) => {
       const [, name, unit] = UNIT_SUFFIX.exec(key) ?? [key, key];

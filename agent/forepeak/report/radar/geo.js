@@ -2,6 +2,7 @@
 
 export const RADIAN = Math.PI / 180;
 export const NM_M = 1852;
+export const MOVING_KN = 0.5;
 const EQUATOR_RADIUS_NM = 6378137 / NM_M;
 const ECCENTRICITY_SQUARED = 0.00669438;
 const LONGEST_RECKONING_S = 180;
@@ -38,6 +39,18 @@ export function run(vessel, minutes) {
   if (vessel?.sog_kn == null || vessel.cog_deg == null) return [0, 0];
   const distance = (vessel.sog_kn * minutes) / 60;
   return [distance * Math.sin(vessel.cog_deg * RADIAN), distance * Math.cos(vessel.cog_deg * RADIAN)];
+}
+
+/** The closest approach if both hold course and speed, for targets that the collision analyser does not list. */
+export function closestApproach(own, vessel) {
+  const known = (ship) => ship?.sog_kn != null && (ship.cog_deg != null || ship.sog_kn < MOVING_KN);
+  if (!known(own) || !known(vessel)) return null;
+  const [east, north] = projection(own)(vessel.lat, vessel.lon);
+  const [eastward, northward] = run(vessel, 1).map((distance, axis) => distance - run(own, 1)[axis]);
+  const closing = Math.hypot(eastward, northward);
+  if (closing * 60 < MOVING_KN) return null;
+  const tcpa_min = -(east * eastward + north * northward) / closing ** 2;
+  return { tcpa_min, cpa_nm: Math.abs(east * northward - north * eastward) / closing };
 }
 
 /** The vessel moved on from its last fix, so that all are drawn at one instant. */

@@ -3,28 +3,37 @@
 import { miles } from "./format.js";
 import { RADIAN } from "./geo.js";
 import { colours, font } from "./palette.js";
-import { write } from "./pen.js";
+import { plus, towards, write } from "./pen.js";
 import { blipColour, isMoving } from "./symbols.js";
 
 const MOST_LABELS = 30;
 const LINE_PX = 14;
+const ALONG_PX = [15, 30, 45, 60];
 
 const box = ([x, y], half) => ({ left: x - half, right: x + half, top: y - half, bottom: y + half });
 const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 
-/** The places for a label, starting on the side away from the target's vector. */
+/** The places for a label, starting with those that leave the target's vector and trail clear. */
 function places(plot, { vessel, point: [x, y] }, width, height, gap) {
-  const goingRight = isMoving(vessel) && Math.sin(vessel.cog_deg * RADIAN - plot.up) > 0;
-  const lefts = goingRight ? [x - gap - width, x + gap] : [x + gap, x - gap - width];
-  const beside = [y - height / 2, y - height - gap / 2, y + gap / 2].flatMap((top) => lefts.map((left) => [left, top]));
-  return [...beside, [x - width / 2, y + gap], [x - width / 2, y - gap - height]]
+  const course = isMoving(vessel) ? vessel.cog_deg * RADIAN - plot.up : null;
+  const [before, after, above, below] = [x - 0.75 * gap - width, x + 0.75 * gap, y - 0.5 * gap - height, y + 0.5 * gap];
+  const corners = [
+    ...[[x + gap, y - height / 2], [x - gap - width, y - height / 2], [after, above], [before, above], [after, below]],
+    ...[[before, below], [x - width / 2, y - gap - height], [x - width / 2, y + gap]],
+  ];
+  const hindrance = (place) => {
+    const crosses = (pixels) => overlap(place, box(plus([x, y], towards(course), pixels), 2));
+    return course == null ? 0 : 2 * ALONG_PX.filter(crosses).length + ALONG_PX.filter((pixels) => crosses(-pixels)).length;
+  };
+  return corners
     .map(([left, top]) => ({ left, top, right: left + width, bottom: top + height }))
-    .filter(({ left, right, top, bottom }) => [left, right].every((x) => plot.shows([x, top]) && plot.shows([x, bottom])));
+    .filter(({ left, right, top, bottom }) => [left, right].every((side) => plot.shows([side, top]) && plot.shows([side, bottom])))
+    .sort((a, b) => hindrance(a) - hindrance(b));
 }
 
 /** The blips come most important first. */
 export function drawLabels(plot, blips, names) {
-  const symbols = blips.map((blip) => box(blip.point, 6));
+  const symbols = blips.filter((blip) => !blip.sleeping).map((blip) => box(blip.point, 6));
   const taken = [box(plot.origin, 12), ...blips.filter((blip) => blip.alert || blip.selected).map((blip) => box(blip.point, 16))];
   for (const blip of blips.slice(0, MOST_LABELS)) {
     const { vessel, alert, cpa, selected } = blip;
@@ -37,7 +46,7 @@ export function drawLabels(plot, blips, names) {
     const style = { size: prominent ? 12 : 11, weight: prominent ? 700 : 400, align: "left", halo: true };
     plot.pen.font = font(style.size, style.weight);
     const width = Math.max(...lines.map((line) => plot.pen.measureText(line).width));
-    const free = places(plot, blip, width, lines.length * LINE_PX, selected ? 27 : prominent ? 22 : 12).filter(
+    const free = places(plot, blip, width, lines.length * LINE_PX, selected ? 33 : prominent ? 23 : 12).filter(
       (place) => !taken.some((other) => overlap(place, other)),
     );
     const place = free.find((place) => !symbols.some((other) => overlap(place, other))) ?? (prominent && free[0]);

@@ -2,7 +2,8 @@
 // A situation is {own, targets, alerts, cpa, lanes, zones, anchor, routes}, of which the last five may be absent.
 
 import { blankContext } from "./dom.js";
-import { projection, RADIAN } from "./geo.js";
+import { mmsiText } from "./format.js";
+import { closestApproach, projection, RADIAN } from "./geo.js";
 import { drawLabels } from "./labels.js";
 import { colours } from "./palette.js";
 import { apart, circle, paint, plus, towards } from "./pen.js";
@@ -12,9 +13,8 @@ import { drawTarget, drawTrail, facingDeg, isMoving } from "./symbols.js";
 import { drawAnchor, drawLanes, drawRoutes, drawZones } from "./waters.js";
 
 const BEARING_SCALE_PX = 36;
-// In thick traffic only the most important targets keep their trails and predictions.
-const CROWD = 120;
-const MOST_TRAILS = 60;
+// In thick traffic the less important targets sleep, as IMO has it: a small symbol, with no vector or trail.
+const MOST_AWAKE = 50;
 const MOST_PREDICTIONS = 10;
 const MOST_APPROACHES = 2;
 
@@ -37,20 +37,30 @@ export function layOut(canvas, position, own, choices, pan) {
   };
 }
 
+/** A target that has left the picture with an alert standing is shown where it was last heard. */
+function lostTargets(worstAlerts, targets) {
+  const present = new Set(targets.map((vessel) => vessel.mmsi));
+  return [...worstAlerts.values()]
+    .filter(({ mmsi, evidence }) => mmsi != null && !present.has(mmsi) && evidence?.lat != null)
+    .map(({ mmsi, evidence: { lat, lon, name } }) => ({ mmsi, lat, lon, label: name ?? mmsiText(mmsi), particulars: {}, lost: true }));
+}
+
 /** The targets in sight, most important first. One with an alert is held at the edge if it lies beyond. */
-export function findBlips(plot, { targets, alerts, cpa }, selectedMmsi) {
+export function findBlips(plot, { own, targets, alerts, cpa }, selectedMmsi) {
   const worstAlerts = new Map(alerts.toReversed().map((alert) => [alert.mmsi, alert]));
   const blips = [];
-  for (const vessel of targets) {
+  for (const vessel of [...targets, ...lostTargets(worstAlerts, targets)]) {
     const [alert, selected] = [worstAlerts.get(vessel.mmsi), vessel.mmsi === selectedMmsi];
-    const blip = { vessel, alert, selected, cpa: cpa?.[vessel.mmsi], point: plot.point(vessel.lat, vessel.lon) };
+    const blip = { vessel, alert, selected, point: plot.point(vessel.lat, vessel.lon) };
+    if (alert || selected) blip.cpa = cpa?.[vessel.mmsi] ?? closestApproach(own, vessel);
     if (!plot.shows(blip.point)) {
       if (!alert && !selected) continue;
       blip.beyond = Math.atan2(blip.point[0] - plot.centre[0], plot.centre[1] - blip.point[1]);
       blip.point = plus(plot.centre, towards(blip.beyond), plot.radius - 14);
     }
     const distance = apart(blip.point, plot.origin) + (isMoving(vessel) ? 0 : plot.radius);
-    blip.order = selected ? -Infinity : alert ? alerts.indexOf(alert) - alerts.length : distance;
+    const listed = cpa?.[vessel.mmsi] ? 0.5 : 1;
+    blip.order = selected ? -Infinity : alert ? alerts.indexOf(alert) - alerts.length : distance * listed;
     blips.push(blip);
   }
   return blips.sort((a, b) => a.order - b.order);
@@ -74,9 +84,9 @@ export function drawPlot(plot, situation, blips) {
 
 function drawTraffic(plot, own, blips) {
   const inside = blips.filter((blip) => blip.beyond == null);
-  plot.crowded = inside.length > CROWD;
+  for (const blip of inside.slice(MOST_AWAKE)) blip.sleeping = !blip.alert;
   if (plot.trails) {
-    for (const blip of inside.slice(0, MOST_TRAILS)) drawTrail(plot, blip, blipColour(blip));
+    for (const blip of inside.slice(0, MOST_AWAKE)) drawTrail(plot, blip, blipColour(blip));
     if (own) drawTrail(plot, { vessel: own, point: plot.origin }, colours.own);
   }
   if (plot.predictions) {

@@ -1,14 +1,14 @@
 // Vessels and their motion, after the symbols of IMO SN.1/Circ.243.
-// A blip is a vessel on the plot: {vessel, point, alert, cpa, selected}.
+// A blip is a vessel on the plot: {vessel, point, alert, cpa, selected, sleeping}.
 
-import { NM_M, RADIAN, run } from "./geo.js";
+import { MOVING_KN, NM_M, RADIAN, run } from "./geo.js";
 import { colours } from "./palette.js";
 import { apart, circle, paint, placed, plus, polyline, stroke, towards, write } from "./pen.js";
 
-export const MOVING_KN = 0.5;
 const SILENT_S = 200;
 const SHORTEST_HULL_PX = 26;
 const TRIANGLE = [[0, 1.15], [0.6, -0.75], [-0.6, -0.75]];
+const CROSS = [[-0.7, -0.7], [0.7, 0.7], [0, 0], [-0.7, 0.7], [0.7, -0.7], [0, 0]];
 const SHAPES = {
   aid: [[0, 0.9], [0.9, 0], [0, -0.9], [-0.9, 0]],
   base_station: [[-0.6, 0.6], [0.6, 0.6], [0.6, -0.6], [-0.6, -0.6]],
@@ -74,10 +74,8 @@ function drawHull(plot, vessel, point, colour) {
 }
 
 function outline(plot, { vessel, point, alert }, size) {
-  if (alert?.kind === "distress") {
-    const cross = [[-0.7, -0.7], [0.7, 0.7], [0, 0], [-0.7, 0.7], [0.7, -0.7]];
-    return circle(point, size, polyline(placed(cross, point, 0, size)));
-  }
+  if (alert?.kind === "distress") return circle(point, size, polyline(placed(CROSS, point, 0, size)));
+  if (vessel.lost) return polyline(placed(CROSS, point, 0, 1.4 * size));
   const facing = facingDeg(vessel);
   const shape = SHAPES[vessel.station] ?? (facing == null ? null : TRIANGLE);
   if (!shape) return circle(point, size * 0.5);
@@ -86,27 +84,27 @@ function outline(plot, { vessel, point, alert }, size) {
 
 export function drawTarget(plot, blip, own) {
   const { pen } = plot;
-  const { vessel, point, alert, selected } = blip;
+  const { vessel, point, alert, selected, sleeping } = blip;
   const colour = blipColour(blip);
   const prominent = alert || selected;
   const moving = isMoving(vessel);
-  const size = prominent ? 10 : (moving ? 8 : 6) * (plot.crowded ? 0.7 : 1);
-  const faint = prominent ? 1 : plot.crowded ? 0.75 : 0.95;
+  const size = prominent ? 10 : sleeping ? 4.5 : moving ? 8 : 6;
+  const alpha = prominent ? 1 : sleeping ? 0.55 : 0.9;
   drawHull(plot, vessel, point, colour);
-  if (moving || (plot.relative && prominent)) {
+  if ((moving && !sleeping) || (plot.relative && prominent)) {
     const motion = plus(run(vessel, plot.vector_min), run(own, plot.vector_min), plot.relative ? -1 : 0);
     const vector = polyline([point, plus(point, plot.pixels(motion))]);
-    stroke(pen, vector, colour, { width: prominent ? 2 : 1, dash: [6, 3], alpha: faint * faint });
+    stroke(pen, vector, colour, { width: prominent ? 2 : 1, dash: [6, 3], alpha });
   }
   const symbol = outline(plot, blip, size);
   paint(pen, symbol, alert && alert.kind !== "distress" ? colour : colours.sea);
   const dash = vessel.particulars.virtual ? [2, 2] : [];
-  stroke(pen, symbol, colour, { width: prominent ? 2 : 1.3, alpha: faint, dash });
+  stroke(pen, symbol, colour, { width: prominent ? 2 : sleeping ? 1 : 1.3, alpha, dash });
   if (moving && vessel.age_s > SILENT_S) {
     stroke(pen, polyline(placed([[-1.2, -1.2], [1.2, 1.2]], point, 0, size)), colour, { width: 1.5 });
   }
-  if (alert && alert.priority !== "caution" && (alert.acknowledged || plot.flash)) {
-    stroke(pen, circle(point, 17), colour, { width: alert.acknowledged ? 1.25 : 3 });
+  if (alert && alert.priority !== "caution") {
+    stroke(pen, circle(point, 17), colour, { width: plot.flash && !alert.acknowledged ? 3.5 : 1.25 });
   }
   if (!selected) return;
   for (let corner = 0; corner < 4; corner++) {

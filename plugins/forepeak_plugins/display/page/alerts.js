@@ -1,7 +1,7 @@
 // The standing alerts, and the log of what lately became of them.
 
 import { order } from "./daemon.js";
-import { button, byId, element, fill, keyed, priorityMark } from "./radar/dom.js";
+import { alertText, button, byId, element, fill, keyed, priorityMark } from "./radar/dom.js";
 import { capitalised, clockTime, words } from "./radar/format.js";
 
 const MOST_LISTED = 100;
@@ -20,7 +20,7 @@ function alertRow(alert, selectedMmsi, select) {
   const row = element(
     `li.alert.${alert.priority}`,
     priorityMark(alert.priority, alert.acknowledged),
-    button(".what", [heading, element("span.text", alert.text), doubt], () => select(alert.mmsi)),
+    button(".what", [heading, alertText(alert.text), doubt], () => select(alert.mmsi)),
     !alert.acknowledged && button(".acknowledge", "ACK", () => acknowledge([alert]), "Acknowledge"),
   );
   row.classList.toggle("waiting", !alert.acknowledged);

@@ -1,9 +1,9 @@
 // The list of the targets that matter most, and the card of the selected one.
 
-import { button, byId, element, fill, keyed, pairs, priorityMark, reading } from "./radar/dom.js";
+import { alertText, button, byId, element, fill, keyed, pairs, priorityMark, reading } from "./radar/dom.js";
 import { capitalised, counted, degrees, duration, evidenceRows, miles, mmsiText } from "./radar/format.js";
 import { tenths, UNKNOWN, whole, words } from "./radar/format.js";
-import { rangeBearing } from "./radar/geo.js";
+import { closestApproach, rangeBearing } from "./radar/geo.js";
 
 const MOST_LISTED = 40;
 const STATIONS = {
@@ -21,9 +21,10 @@ const STATUSES = [
 
 /** Range and bearing, with the closest approach if that still lies ahead. */
 function approach({ own, cpa }, vessel) {
-  const known = cpa?.[vessel.mmsi];
+  const known = cpa?.[vessel.mmsi] ?? closestApproach(own, vessel);
   const closing = known?.tcpa_min >= 0;
-  return { ...(own && rangeBearing(own, vessel)), ...known, ...(!closing && { cpa_nm: null, tcpa_min: null }), closing };
+  const ahead = closing ? { closing } : { cpa_nm: null, tcpa_min: null, opening: known?.tcpa_min < 0 };
+  return { ...known, ...(own && rangeBearing(own, vessel)), ...ahead };
 }
 
 function targetList(situation, select) {
@@ -52,7 +53,7 @@ function targetList(situation, select) {
   return element(
     "div",
     element(
-      "table.targets",
+      "table.listing",
       element("thead", element("tr", [counted(situation.target_count, "target"), ...Object.keys(columns)].map((text) => element("th", text)))),
       element("tbody", rows.slice(0, MOST_LISTED).map(line)),
     ),
@@ -97,8 +98,9 @@ function encounterRows({ closing, geometry, clearance_m, bow_crossing_nm }, risk
 function targetCard(situation, vessel, select) {
   const encounter = approach(situation, vessel);
   const kind = [vessel.category !== "unknown" && capitalised(words(vessel.category)), STATIONS[vessel.station]];
-  const reason = (alert) =>
-    element(`div.reason.${alert.priority}`, element("p", alert.text), pairs(evidenceRows(alert.evidence)));
+  const notOnCard = ([key]) => !(key in encounter || ["name", "age_s"].includes(key));
+  const reason = ({ priority, text, evidence }) =>
+    element(`div.reason.${priority}`, alertText(text)[0], pairs(evidenceRows(Object.entries(evidence).filter(notOnCard))));
   const reasons = situation.alerts.filter((alert) => alert.mmsi === vessel.mmsi).map(reason);
   const card = element(
     "article.card",
@@ -110,7 +112,7 @@ function targetCard(situation, vessel, select) {
     element(
       "section.readings",
       reading("CPA", miles(encounter.cpa_nm), encounter.closing && "NM"),
-      reading("TCPA", encounter.closing ? tenths(encounter.tcpa_min) : encounter.geometry ? "past" : UNKNOWN, encounter.closing && "min"),
+      reading("TCPA", encounter.closing ? tenths(encounter.tcpa_min) : encounter.opening ? "past" : UNKNOWN, encounter.closing && "min"),
       reading("Range", miles(encounter.range_nm), situation.own && "NM"),
       reading("Bearing", degrees(encounter.bearing_deg)),
       reading("COG", degrees(vessel.cog_deg)),
@@ -118,8 +120,8 @@ function targetCard(situation, vessel, select) {
       reading("HDG", degrees(vessel.heading_deg)),
       reading("Turn", whole(vessel.turn_deg_min), vessel.turn_deg_min != null && "°/min"),
     ),
-    element("section", pairs([...encounterRows(encounter, vessel.risk), ...particularRows(vessel)])),
     reasons.length > 0 && element("section", element("h2", "Why it is flagged"), reasons),
+    element("section", pairs([...encounterRows(encounter, vessel.risk), ...particularRows(vessel)])),
   );
   return keyed(vessel.mmsi, card);
 }
