@@ -51,14 +51,12 @@ class AnchorWatch(Analyser):
     def __init__(self, settings: AnchorSettings) -> None:
         super().__init__(settings)
         self._memory = Memory()
-        self._shown: dict[str, float] | None = None
 
     def analyse(self, picture: Picture) -> Iterator[Fact | Finding]:
         if (own := picture.own_ship) is None:
             return
         circle = self._circle(picture, own)
-        if circle != self._shown:
-            self._shown = circle
+        if circle != picture.fact("anchor"):
             yield Fact("anchor", circle)
         if circle is None:
             return

@@ -4,13 +4,14 @@ from typing import Any
 
 import msgspec
 
-from forepeak import NM, Finding, Priority
+from forepeak import KNOT, NM, Finding, Priority
 from forepeak_plugins.collision.approach import Approach, Geometry
 
 EXIT_WIDER = 1.25
 """A standing alert is judged at limits this much wider than those that raised it."""
-PASSED_HOLD_S, AVOIDED_HOLD_S = 30.0, 90.0
-"""How long the threat must be gone: after passing, and when only a change of course has removed it."""
+PASSED_HOLD_S, AVOIDED_HOLD_S, IN_COMPANY_HOLD_S = 30.0, 120.0, 240.0
+"""How long the threat must be gone: after passing, after a change of course, and while she keeps pace close by."""
+IN_COMPANY_MS = 4 * KNOT
 SHORT_ONSET_S, LONG_ONSET_S = 15.0, 90.0
 NEAR_S = 180.0
 WARNING_SHARE, ALARM_SHARE = 0.5, 0.25
@@ -58,6 +59,9 @@ class Encounter(msgspec.Struct):
     def is_over(self, passing: Approach, gate: Gate, now: float) -> bool:
         if gate.is_broken(passing, EXIT_WIDER):
             self.threat_at = now
+        keeps_pace = abs(passing.target.velocity - passing.own.velocity) < IN_COMPANY_MS
+        if keeps_pace and passing.range_m < gate.clearance_m * EXIT_WIDER:
+            return now - self.threat_at > IN_COMPANY_HOLD_S
         return now - self.threat_at > (AVOIDED_HOLD_S if passing.tcpa_s > 0 else PASSED_HOLD_S)
 
     def note(self, passing: Approach, now: float) -> None:

@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from forepeak import NM, Analyser, EntryField, Fact, Finding, Lost, Picture, Settings, Vessel
+from forepeak import NM, Analyser, EntryField, Fact, Finding, Picture, Settings, Vessel
 from forepeak_plugins.collision.approach import Approach, Body, approach, reckon
 from forepeak_plugins.collision.encounter import EXIT_WIDER, Cpa, Encounter, Gate, finding
+from forepeak_plugins.collision.lost import lost_targets
 from forepeak_plugins.collision.passes import Passes
 from forepeak_plugins.collision.profiles import PROFILES, STOPPED, TRAFFIC_RANGE_M, Limits, ProfileName, Waters, has_way
 from forepeak_plugins.collision.screen import Screen
@@ -18,7 +19,6 @@ SURVEY_EVERY_S = 10.0
 RANKED, RANKED_HORIZON_S = 50, 1800.0
 MOST_EXAMINED, MOST_ENCOUNTERS = 200, 50
 SMALL_CRAFT_M = 24.0
-LOST_AFTER_CPA_S = 300.0
 BEACON_STATUSES = (14, 15)
 
 
@@ -34,8 +34,6 @@ class Memory(msgspec.Struct):
     waters: Waters = msgspec.field(default_factory=Waters)
     passes: Passes = msgspec.field(default_factory=Passes)
     encounters: dict[int, Encounter] = {}
-    lost: dict[int, tuple[float, Finding]] = {}
-    """Dangerous targets that have timed out, and until when each matters."""
 
 
 class CollisionWatch(Analyser):
@@ -58,7 +56,6 @@ class CollisionWatch(Analyser):
         self._profile: ProfileName = "open_sea"
         self._limits = PROFILES[self._profile]
         self._ranked: dict[int, Cpa] = {}
-        self._shown: dict[str, Any] = {}
 
     def analyse(self, picture: Picture) -> Iterator[Fact | Finding]:
         if picture.own_ship is None:
@@ -71,7 +68,7 @@ class CollisionWatch(Analyser):
         screen = Screen(picture.columns(), own, picture.now)
         if survey:
             yield from self._choose_limits(picture, own, screen)
-        yield from self._lost_targets(picture)
+        yield from lost_targets(picture, self._memory.encounters)
         threats: dict[int, Cpa] = {}
         yield from self._follow(picture, self._examine(picture, own, screen), threats)
         if survey:
@@ -97,8 +94,7 @@ class CollisionWatch(Analyser):
             reason += "; limits set by the master"
         shown: dict[str, Any] = {"name": self._profile, "automatic": automatic, "reason": reason}
         shown |= {"cpa_nm": self._limits.cpa_nm, "tcpa_min": self._limits.tcpa_min}
-        if shown != self._shown:
-            self._shown = shown
+        if shown != picture.fact("profile"):
             yield Fact("profile", shown)
 
     def _with_masters_limits(self, limits: Limits) -> Limits:
@@ -169,22 +165,6 @@ class CollisionWatch(Analyser):
         passes.finish_all_but(set(examined))
         findings.sort(key=lambda found: -found.rank)
         return findings[:MOST_ENCOUNTERS]
-
-    def _lost_targets(self, picture: Picture) -> Iterator[Finding]:
-        lost, now = self._memory.lost, picture.now
-        for vessel in (message.vessel for message in picture.messages if isinstance(message, Lost)):
-            encounter = self._memory.encounters.get(vessel.mmsi)
-            if encounter and encounter.closest_due_at > now:
-                minutes, age_s = (encounter.closest_due_at - now) / 60, round(now - vessel.fix_time)
-                text = f"{vessel.label} lost: not heard for {age_s} s, and was due closest in {minutes:.0f} min"
-                evidence = {"lat": vessel.lat, "lon": vessel.lon, "age_s": age_s, "tcpa_min": round(minutes, 1)}
-                found = Finding("collision.lost", "warning", text, vessel.mmsi, evidence)
-                lost[vessel.mmsi] = encounter.closest_due_at + LOST_AFTER_CPA_S, found
-        for mmsi, (until, found) in list(lost.items()):
-            if now < until and mmsi not in picture.targets:
-                yield found
-            else:
-                del lost[mmsi]
 
     def _rank(self, picture: Picture, own: Body, screen: Screen) -> None:
         self._ranked = {}

@@ -31,13 +31,11 @@ class ZoneWatch(Analyser):
         self._target_chart = Chart(for_targets) if for_targets else None
         self._visits: dict[int | None, dict[Zone, float | None]] = {}
         """For each target, and own ship under None: the zones she is in, and since when she has been just outside."""
-        self._shown = False
 
     def analyse(self, picture: Picture) -> Iterator[Fact | Finding]:
         if not self._zones:
             return
-        if not self._shown:
-            self._shown = True
+        if picture.fact("zones") is None:
             yield Fact("zones", as_geojson(self._zones))
         if own := picture.own_ship:
             self._locate(None, self._own_chart.zones_at(own.lat, own.lon), picture.now)
