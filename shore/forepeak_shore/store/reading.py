@@ -13,6 +13,7 @@ from forepeak_shore.glance import Condition, Glance
 from forepeak_shore.store.database import Database
 from forepeak_shore.store.schema import PRESSING, days, records, ships, tokens
 
+RECENT_DAYS = 30
 PAGE_RECORDS = 1000
 PAGE_BYTES = 16 << 20
 
@@ -70,8 +71,9 @@ def latest_summary(database: Database, ship_id: int) -> Record:
     return msgspec.json.decode(stored, type=Record)
 
 
-def passages(database: Database, group: str, first_day: int) -> dict[int, Passage]:
-    """The sums from a day on, by "ship_id" or by "day"."""
+def passages(database: Database, group: str, now: float) -> dict[int, Passage]:
+    """The sums of the recent days, by "ship_id" or by "day"."""
+    first_day = int(now // DAY_S) + 1 - RECENT_DAYS
     query = sa.select(days.c[group], sa.func.sum(days.c.watched_nm), sa.func.sum(days.c.close_passes))
     with database.read() as connection:
         rows = connection.execute(query.where(days.c.day >= first_day).group_by(days.c[group])).all()

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from forepeak import InputError, Priority, Record, iso_time, parse_time
 from forepeak_shore import formats
-from forepeak_shore.batch import ALERT_EVENTS, DAY_S
+from forepeak_shore.batch import ALERT_EVENTS
 from forepeak_shore.store import reading
 from forepeak_shore.store.database import Database
 from forepeak_shore.store.reading import Passage, Selection, Ship
@@ -55,7 +55,7 @@ class Answer(BaseModel):
 def ships(database: Store, format: Annotated[Format, Query(description="As for records.")] = "json") -> Response:
     """Every enrolled ship as it stands now: condition, last contact, position, open alerts and data used."""
     now = time.time()
-    passages = reading.passages(database, "ship_id", int(now // DAY_S) - 29)
+    passages = reading.passages(database, "ship_id", now)
     found = [_described(ship, passages.get(ship.id, Passage())) for ship in reading.fleet(database, now)]
     return _json({"ships": found}) if format == "json" else _file("ships", formats.SHIPS, format, [found])
 

@@ -2,13 +2,18 @@
 
 import logging
 from importlib.metadata import version
+from urllib.parse import urlencode
 
 import sqlalchemy as sa
 from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.gzip import GZipMiddleware
-from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi.responses import JSONResponse, PlainTextResponse, RedirectResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from forepeak_shore.pages import routes
 from forepeak_shore.store.database import Database
 from forepeak_shore.web import api, receiver
 from forepeak_shore.web.access import Limiter
@@ -29,6 +34,10 @@ def create_app(database: Database, https_only: bool = False) -> FastAPI:
     app.state.database, app.state.limiter, app.state.https_only = database, Limiter(), https_only
     app.include_router(receiver.router)
     app.include_router(api.router)
+    app.include_router(routes.router)
+    app.mount("/static", StaticFiles(packages=[("forepeak_shore.pages", "static")]))
+    for refusal in (HTTPException, RequestValidationError):
+        app.add_exception_handler(refusal, _refused)
     app.add_middleware(GZipMiddleware, compresslevel=3)
     app.add_middleware(_with_browser_headers)
     for trouble in (sa.exc.OperationalError, sa.exc.TimeoutError):
@@ -58,6 +67,19 @@ def _with_browser_headers(app: ASGIApp) -> ASGIApp:
         await app(scope, receive, send if for_ship else send_with_headers)
 
     return guarded
+
+
+def _refused(request: Request, error: Exception) -> Response:
+    """One sentence, in JSON for the API and on a page for people."""
+    if isinstance(error, RequestValidationError):
+        error = HTTPException(422, "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors()))
+    assert isinstance(error, HTTPException)
+    if request.url.path.startswith(("/v1/", "/openapi.json")) or request.method != "GET":
+        return JSONResponse({"detail": error.detail}, error.status_code, error.headers)
+    if error.status_code == 401:
+        wanted = f"{request.url.path}?{request.url.query}".rstrip("?")
+        return RedirectResponse("/login" if wanted == "/" else f"/login?{urlencode({'next': wanted})}", 303)
+    return routes.render(request, "refusal", error.status_code, problem=error.detail)
 
 
 def _unavailable(_: Request, error: Exception) -> Response:
