@@ -12,7 +12,6 @@ from forepeak_plugins.flow.forecaster import Forecaster
 from forepeak_plugins.flow.places import Around, Gate, Place, Zone
 from forepeak_plugins.flow.series import Ledger, Series
 from forepeak_plugins.flow.settings import AROUND, MAX_PLACES, FlowSettings
-from forepeak_plugins.flow.tally import Tally
 
 _LONGEST_SILENCE_S = 400
 """A moored vessel reports every 3 minutes. A silence of up to two of those hides nobody, and counts as covered."""
@@ -21,6 +20,7 @@ _FACT_EVERY_S = 60
 
 class _Saved(msgspec.Struct):
     version: Literal[1]
+    period_start: float | None
     ledgers: dict[str, Ledger]
 
 
@@ -29,21 +29,19 @@ class _Counter:
 
     def __init__(self, place: Place, series: Series) -> None:
         self.place, self.series = place, series
-        self.period = Tally()
         self._covered_at = -math.inf
 
     def count(self, picture: Picture, vessels: list[Vessel]) -> bool:
         """Whether there is news."""
         passages = list(self.place.passages(picture, vessels))
-        covered_s = self._covered_s(picture)
-        self.period.covered_s += covered_s
-        renewed = self.series.advance(picture.utc, covered_s)
-        tally, is_gate = self.series.ledger.tally, isinstance(self.place, Gate)
+        renewed = self.series.advance(picture.utc, picture.utc_trusted, self._covered_s(picture))
+        tally, period = self.series.ledger.tally, self.series.ledger.period
+        is_gate = isinstance(self.place, Gate)
         before = len(tally.vessels)
         for vessel, direction in passages:
             tonnage = picture.fact("tonnage", vessel.mmsi)
             tally.note(vessel, direction, tonnage, is_gate)
-            self.period.note(vessel, direction, tonnage, is_gate)
+            period.note(vessel, direction, tonnage, is_gate)
         return renewed or len(tally.vessels) != before
 
     def _covered_s(self, picture: Picture) -> float:
@@ -83,7 +81,7 @@ class TrafficFlow(Analyser):
 
     def analyse(self, picture: Picture) -> Iterator[Fact | Finding]:
         self._now = picture.now
-        if self._period_start is None:
+        if self._period_start is None or self._period_start > picture.now:
             self._period_start = picture.now
         vessels = self._vessels(picture)
         news = [counter.count(picture, vessels) for counter in self._counters.values()]
@@ -93,22 +91,18 @@ class TrafficFlow(Analyser):
         yield from filter(None, (counter.series.congestion() for counter in self._counters.values()))
 
     def summarise(self) -> dict[str, Any] | None:
-        if self._period_start is None or not self._counters:
+        if self._period_start is None or self._now < self._period_start or not self._counters:
             return None
         period_s, self._period_start, self._period_is_new = self._now - self._period_start, self._now, True
-        series = {}
-        for name, counter in self._counters.items():
-            series[name] = counter.period.report(period_s) | counter.series.outlook
-            del series[name]["last_count"]
-            counter.period = Tally()
-        return {"series": series}
+        return {"series": {name: counter.series.summarise(period_s) for name, counter in self._counters.items()}}
 
     def save(self) -> bytes:
         ledgers = {self._key(name): counter.series.ledger for name, counter in self._counters.items()}
-        return msgspec.msgpack.encode(_Saved(1, ledgers | self._unused_ledgers))
+        return msgspec.msgpack.encode(_Saved(1, self._period_start, ledgers | self._unused_ledgers))
 
     def restore(self, state: bytes) -> None:
-        ledgers = msgspec.msgpack.decode(state, type=_Saved).ledgers
+        saved = msgspec.msgpack.decode(state, type=_Saved)
+        self._period_start, ledgers = saved.period_start, saved.ledgers
         for name, counter in self._counters.items():
             counter.series.ledger = ledgers.pop(self._key(name), Ledger())
         self._unused_ledgers = dict(list(ledgers.items())[: 2 * MAX_PLACES + 1])

@@ -46,7 +46,7 @@ def flow(
         raise click.UsageError("Give --gate or --place, not both.")
     if gate or place:
         series, details = _count_recordings(files, _counting_config(config, gate, place), place or "gate", own_mmsi)
-    elif len(files) == 1:
+    elif len(files) == 1 and ".nmea" not in files[0].suffixes:
         series, details = read_counts(files[0]), {}
     else:
         raise click.UsageError("Give one table of counts, or recordings with --gate or --place.")

@@ -12,9 +12,10 @@ TINY = 1e-9
 _CYCLES = {HOUR_S: ((24, 56), (168, 8)), DAY_S: ((7, 104),)}
 """Each cycle's length in steps, and how many of its repeats give its shape."""
 _LEAST_SHAPE = 0.02
-_LEVEL_WINDOWS = (2, 14, 56, 182)
-_JUDGING_WINDOW = 56
-_JUDGING_POWER = 24  # A window that erred 3% more than the best has half its say.
+_SHAPING_SEASONS = 2
+_LEVEL_WINDOWS = (2, 7, 21, 56, 182)
+_JUDGES = ((364, 0.08), (3, 0.7))
+"""Over how many steps each level's errors are judged, and the weight of each step as evidence."""
 _SCATTER_WINDOWS = (14, 91)
 _SPIKE_SEASONS, _SPIKE_FACTOR = 8, 1.5
 
@@ -46,7 +47,7 @@ class Pattern:
             self.shape *= self._cycle_shape(cycle, repeats, series.season)
         shape = self.shape[self.known]
         levels = [_ratio(self.counts, shape, window) for window in _LEVEL_WINDOWS]
-        self.level, self.long_level = self._blend(levels, shape), levels[-1]
+        self.level, self.long_level = self._blend(levels, shape, series.season), levels[-1]
 
         expected = _before(self.level) * shape
         self.errors = self.counts - expected
@@ -89,11 +90,19 @@ class Pattern:
         trust = np.minimum(_ratio(foretold * (counts - flat), foretold**2 * flat, window), 1)
         return np.maximum(1 + swing(season) * delayed(trust, season), _LEAST_SHAPE)
 
-    def _blend(self, levels: list[Floats], shape: Floats) -> Floats:
+    def _blend(self, levels: list[Floats], shape: Floats, season: int) -> Floats:
         """Long windows average out noise and short ones follow a change, so each counts by its recent errors."""
-        misses = [np.abs(self.counts - _before(level) * shape) for level in levels]
-        errors = np.maximum([trailing_sum(miss, _JUDGING_WINDOW) for miss in misses], TINY)
-        blended: Floats = np.average(levels, axis=0, weights=(errors.min(axis=0) / errors) ** _JUDGING_POWER)
+        misses = np.column_stack([(self.counts - _before(level) * shape) ** 2 for level in levels])
+        unshaped = _SHAPING_SEASONS * season
+        misses[:unshaped] = 0  # Until the shape is learned, the shortest window wins by following the cycle.
+        steps = np.maximum(np.arange(1, len(shape) + 1) - unshaped, 0)[:, None]
+        merit = np.log(_LEVEL_WINDOWS) / 2  # Without evidence, the longer the better.
+        # One usual miss is added to each sum, or a few empty hours would prove that nothing ever comes.
+        usual = _ratio(misses[:, -1], np.ones(len(shape)), _JUDGES[0][0])[:, None] + TINY
+        for window, weight in _JUDGES:
+            missed = np.maximum(trailing_sum(misses, window), 0) + usual
+            merit = merit - weight * np.minimum(steps, window) * np.log(missed)
+        blended: Floats = np.average(np.column_stack(levels), 1, np.exp(merit - merit.max(axis=1, keepdims=True)))
         return blended
 
 

@@ -23,6 +23,10 @@ class Ledger(msgspec.Struct):
     step: int | None = None
     tally: Tally = msgspec.field(default_factory=Tally)
     history: dict[int, float] = {}
+    clock_trusted: bool = False
+    """Whether `step` is the true one. If not, its count would bend the daily shape, and stays out of the history."""
+    period: Tally = msgspec.field(default_factory=Tally)
+    """Since the last summary."""
 
 
 class Series:
@@ -35,20 +39,26 @@ class Series:
         self._finished: dict[str, Any] | None = None
         self._congested = math.inf
 
-    def advance(self, utc: float, covered_s: float) -> bool:
+    def advance(self, utc: float, trusted: bool, covered_s: float) -> bool:
         """Add the coverage that ends at `utc`, and say whether there is a new forecast."""
         ledger, step, into_step_s = self.ledger, int(utc // self._step_s), utc % self._step_s
+        ledger.period.covered_s += covered_s
         if step == ledger.step:
             ledger.tally.covered_s += covered_s
-            if self.outlook:
-                return False
         else:
             if ledger.step is not None:
                 ledger.tally.covered_s += max(covered_s - into_step_s, 0) if step == ledger.step + 1 else 0
                 self._finish(ledger.step)
             ledger.step, ledger.tally = step, Tally(min(covered_s, into_step_s))
-        self._forecast(step)
-        return True
+            self.outlook = {}
+        ledger.clock_trusted = trusted
+        if renewed := not self.outlook:
+            self._forecast(step)
+        return renewed
+
+    def summarise(self, period_s: float) -> dict[str, Any]:
+        period, self.ledger.period = self.ledger.period, Tally()
+        return period.report(period_s) | {key: value for key, value in self.outlook.items() if key != "last_count"}
 
     def fact(self) -> dict[str, Any]:
         return self.outlook | {"so_far": self.ledger.tally.report(self._step_s), "finished": self._finished}
@@ -65,7 +75,7 @@ class Series:
     def _finish(self, step: int) -> None:
         tally, history = self.ledger.tally, self.ledger.history
         self._finished = {"time": iso_time(step * self._step_s), **tally.report(self._step_s)}
-        if (count := tally.count(self._step_s)) is not None:
+        if (count := tally.count(self._step_s)) is not None and self.ledger.clock_trusted:
             history[step] = count
         while len(history) > KEPT_STEPS:  # By the order of entry, so that a wrong clock cannot empty it.
             del history[next(iter(history))]

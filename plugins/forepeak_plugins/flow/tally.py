@@ -49,9 +49,15 @@ class Tally(msgspec.Struct):
             "count": self.count(period_s),
             "seen": len(vessels),
             "coverage": round(min(self.covered_s / period_s, 1), 2) if period_s > 0 else 0,
-            "gt": round(sum(vessel.gt or 0 for vessel in vessels)),
-            "dwt": round(sum(vessel.dwt or 0 for vessel in vessels)),
+            "gt": _total([vessel.gt for vessel in vessels]),
+            "dwt": _total([vessel.dwt for vessel in vessels]),
             "without_gt": sum(vessel.gt is None for vessel in vessels),
             "by_direction": dict(Counter(way for vessel in vessels for way in vessel.directions)),
             "by_type": dict(Counter(ship_category(vessel.ship_type) for vessel in vessels)),
         }
+
+
+def _total(tonnages: list[float | None]) -> int | None:
+    """Unknown if vessels passed and none of them had a tonnage."""
+    known = [tonnage for tonnage in tonnages if tonnage is not None]
+    return round(sum(known)) if known or not tonnages else None
