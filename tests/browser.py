@@ -1,7 +1,7 @@
 """A real Chromium for the tests of pages. Import both fixtures: `from browser import chromium, page`."""
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 # Chromium otherwise calls its maker for updates, time and suggestions. The last rule leaves it only loopback.
 OFFLINE = [
@@ -14,6 +14,8 @@ OFFLINE = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
 PATIENCE_MS = 30_000
+
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="module")

@@ -2,13 +2,12 @@
 
 import re
 
+import msgspec
 import pytest
-from browser import PATIENCE_MS, chromium, page  # noqa: F401
 from playwright.sync_api import expect
 
+from browser import chromium, page  # noqa: F401
 from display.watch import alert, vessel
-
-expect.set_options(timeout=PATIENCE_MS)
 
 # Keeps the length in seconds of each looped signal that is playing, which tells the priorities apart.
 LISTEN = """
@@ -78,6 +77,13 @@ def test_acknowledge_all_covers_only_the_alerts_on_the_screen(page, serve, watch
     with page.expect_response("**/acknowledge"):
         page.click("#acknowledge-all:enabled >> visible=true")
     assert watch.acknowledged == [4, 9]
+
+
+def test_a_sounding_alert_is_listed_above_those_already_answered(page, serve, watch):
+    answered = [msgspec.structs.replace(alert(number), acknowledged_at=0.0) for number in range(1, 12)]
+    watch.change(alerts=[*answered, alert(12, "warning", text="The new one")])
+    page.goto(serve().url)
+    expect(page.get_by_text("The new one")).to_be_in_viewport()
 
 
 @pytest.mark.parametrize("origin", [(50, -1), (78, 179.99)])

@@ -1,6 +1,5 @@
 """The incident report of `forepeak replay --report`: one HTML file that needs nothing else."""
 
-import math
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -41,7 +40,7 @@ class Report:
 
     def _extend_span(self, mmsi: int | None, now_s: float) -> None:
         spans = self._spans[mmsi]
-        if spans and (math.isclose(spans[-1][1], now_s, abs_tol=LEAD_UP_S) or len(spans) == _SPANS_PER_VESSEL):
+        if spans and (abs(now_s - spans[-1][1]) <= LEAD_UP_S or len(spans) == _SPANS_PER_VESSEL):
             spans[-1][1] = now_s
         else:
             spans.append([now_s, now_s])
@@ -54,6 +53,8 @@ class Report:
             events.append(record)
         elif len(self._alerts) < (MOST_CAUTIONS if record["priority"] == "caution" else MOST_ALERTS):
             self._alerts[record["alert"]] = [record]
+            if record["event"] == "escalated" and self._alerts_left_out:
+                self._alerts_left_out -= 1  # It was left out as a caution.
         elif record["event"] == "raised":
             self._alerts_left_out += 1
 

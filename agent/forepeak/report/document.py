@@ -21,7 +21,7 @@ def document(title: str, header: dict[str, Any], tracks: Iterable[dict[str, Any]
     """The data travels as base 64, so that no text from the radio is ever part of the markup."""
     encode = msgspec.json.Encoder(enc_hook=str).encode
     data = encode(header | {"tracks": [msgspec.Raw(encode(track)) for track in tracks]})
-    style = "".join(path.read_text("utf-8") for path in (_RADAR / "radar.css", _PAGE / "report.css"))
+    style = "".join(path.read_text("utf-8") for path in (*sorted(_RADAR.glob("*.css")), _PAGE / "report.css"))
     script = "".join(_modules(_PAGE / "report.js", set()))
     return Template((_PAGE / "report.html").read_text("utf-8")).substitute(
         title=html.escape(title),

@@ -2,7 +2,17 @@
 
 import { drawChart } from "../radar/chart.js";
 import { byId, element, fill, pairs, reading } from "../radar/dom.js";
-import { capitalised, clockTime, degrees, evidenceRows, isoTime, miles, mmsiText, tenths, words } from "../radar/format.js";
+import {
+  capitalised,
+  clockTime,
+  degrees,
+  evidenceRows,
+  isoTime,
+  miles,
+  mmsiText,
+  tenths,
+  words,
+} from "../radar/format.js";
 import { rangeBearing } from "../radar/geo.js";
 
 const AROUND_ALERT_S = 900;
@@ -19,9 +29,20 @@ export function study(recording, mmsi, alert) {
     ofTracks
       .flatMap((track) => [...track.fixes.map((fix) => [fix.fix_time, fix.sog_kn]), [track.to, null]])
       .filter(([time]) => time >= from && time <= to);
-  const ranges = tracks.flatMap((track) => rangesOf(recording, track, Math.max(from, track.from), Math.min(to, track.to)));
+  const ranges = tracks.flatMap((track) =>
+    rangesOf(recording, track, Math.max(from, track.from), Math.min(to, track.to)),
+  );
   const closest = ranges.filter(([, range]) => range != null).reduce((a, b) => (a && a[1] <= b[1] ? a : b), null);
-  return { identity: tracks[0]?.identity, alert, from, to, ranges, closest, ownSpeeds: speeds(recording.ownTracks), speeds: speeds(tracks) };
+  return {
+    identity: tracks[0]?.identity,
+    alert,
+    from,
+    to,
+    ranges,
+    closest,
+    ownSpeeds: speeds(recording.ownTracks),
+    speeds: speeds(tracks),
+  };
 }
 
 function rangesOf(recording, track, from, to) {
@@ -46,13 +67,18 @@ function showVessel({ identity }, { own, targets }) {
   ];
   fill(
     byId("vessel"),
-    element("div", element("h3", identity?.label ?? (own ? "Own ship" : "No own ship")), element("p.note", facts.filter(Boolean).join(" · "))),
+    element(
+      "div",
+      element("h3", identity?.label ?? (own ? "Own ship" : "No own ship")),
+      element("p.note", facts.filter(Boolean).join(" · ")),
+    ),
     about &&
       element(
         "div.readings",
         reading("COG", degrees(vessel?.cog_deg)),
         reading("SOG", tenths(vessel?.sog_kn), "kn"),
-        identity && own && [reading("Range", miles(seen.range_nm), "NM"), reading("Bearing", degrees(seen.bearing_deg))],
+        identity &&
+          own && [reading("Range", miles(seen.range_nm), "NM"), reading("Bearing", degrees(seen.bearing_deg))],
       ),
   );
 }
@@ -73,7 +99,10 @@ export function showDetail(studied, situation, time, seek) {
     identity && element("span.key.target", identity.label),
     ownSpeeds.length > 0 && element("span.key.own", "Own ship"),
   );
-  const lines = [{ points: ownSpeeds, colour: "own", dash: [4, 3] }, { points: speeds, colour: "target" }];
+  const lines = [
+    { points: ownSpeeds, colour: "own", dash: [4, 3] },
+    { points: speeds, colour: "target" },
+  ];
   showChart("speed-chart", studied, time, seek, { lines });
   byId("ranges").hidden = !closest;
   if (closest) {

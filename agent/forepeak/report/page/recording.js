@@ -47,7 +47,11 @@ class Track {
     const [fix, next] = [this.fixes[row], this.fixes[row + 1]];
     if (!next) return reckoned(fix, time);
     const share = Math.max(0, time - fix.fix_time) / (next.fix_time - fix.fix_time || 1);
-    return { ...fix, lat: fix.lat + share * (next.lat - fix.lat), lon: signedDeg(fix.lon + share * signedDeg(next.lon - fix.lon)) };
+    return {
+      ...fix,
+      lat: fix.lat + share * (next.lat - fix.lat),
+      lon: signedDeg(fix.lon + share * signedDeg(next.lon - fix.lon)),
+    };
   }
 
   vesselAt(time) {
@@ -56,12 +60,12 @@ class Track {
   }
 }
 
-/** An alert with the events of its life, each given its time in seconds. */
+/** An alert as it was when it became most pressing, with all the events of its life. */
 function recordedAlert(records) {
   const events = records.map((record) => ({ ...record, at: Date.parse(record.time) / 1000 }));
   const worst = events.reduce((a, b) => (PRIORITIES.indexOf(b.priority) > PRIORITIES.indexOf(a.priority) ? b : a));
   const to = events.find((event) => event.event === "cleared")?.at ?? Infinity;
-  return { ...events[0], events, priority: worst.priority, from: events[0].at, to };
+  return { ...worst, events, from: events[0].at, to };
 }
 
 export class Recording {
@@ -76,7 +80,7 @@ export class Recording {
     const all = tracks.map((track) => new Track(track, header.origin_utc));
     this.ownTracks = all.filter((track) => track.identity.own);
     this.targetTracks = all.filter((track) => !track.identity.own);
-    this.alerts = alerts.map(recordedAlert);
+    this.alerts = alerts.map(recordedAlert).sort((a, b) => a.at - b.at);
     const times = [...all.flatMap((track) => [track.from, track.to]), ...this.alerts.map((alert) => alert.from)];
     times.sort((a, b) => a - b);
     [this.from, this.to] = [times[0] ?? 0, times.at(-1) ?? 0];

@@ -17,11 +17,16 @@ let studied = study(recording, null, null);
 let playTimer = null;
 
 byId("palettes").append(...paletteButtons(showAll));
-const radar = new Radar(byId("radar"), { layers: ["names", "trails", "tracks"], onselect: choose, onchoice: showInstant });
+const radar = new Radar(byId("radar"), {
+  layers: ["names", "trails", "tracks"],
+  onselect: choose,
+  onchoice: showInstant,
+});
 
 function routesAt(time) {
   const route = (colour, bold) => (track) => ({ points: track.points, colour, bold });
-  const nearby = (track) => radar.choices.tracks && track.from < time + NEARBY_TRACKS_S && track.to > time - NEARBY_TRACKS_S;
+  const nearby = (track) =>
+    radar.choices.tracks && track.from < time + NEARBY_TRACKS_S && track.to > time - NEARBY_TRACKS_S;
   return [
     ...recording.targetTracks.filter(nearby).map(route("target", false)),
     ...recording.ownTracks.map(route("own", false)),
@@ -48,12 +53,12 @@ function choose(mmsi, alert = null) {
   radar.selectedMmsi = mmsi;
   studied = study(recording, mmsi, alert);
   alertRows.forEach((row, index) => row.classList.toggle("chosen", recording.alerts[index] === alert));
-  const vessel = seek(alert?.from ?? instant).targets.find((target) => target.mmsi === mmsi);
-  if (vessel) radar.reveal(vessel);
+  const vessel = seek(alert?.at ?? instant).targets.find((target) => target.mmsi === mmsi);
+  if (vessel && alert) radar.frame(vessel);
 }
 
 const alertRows = recording.alerts.map((alert) => {
-  const lasted = alert.to < Infinity ? duration(alert.to - alert.from) : "to the end";
+  const lasted = alert.to < Infinity ? duration(alert.to - alert.at) : "to the end";
   const heading = element("span.label", element("b", alert.priority), ` · ${clockTime(alert.time)} · ${lasted}`);
   const what = button(".what", [heading, alertText(alert.text)], () => choose(alert.mmsi, alert));
   return element(`li.alert.${alert.priority}`, priorityMark(alert.priority), what);
@@ -68,8 +73,16 @@ function showAlerts() {
   const pen = blankContext(byId("marks"));
   PRIORITIES.forEach((priority, rank) => {
     for (const alert of recording.alerts.filter((alert) => alert.priority === priority && wanted(alert))) {
-      const x = 1 + ((clientWidth - 2) * (alert.from - recording.from)) / (recording.to - recording.from || 1);
-      stroke(pen, polyline([[x, clientHeight], [x, clientHeight - 5 - 5 * rank]]), colours[priority], { width: 2 });
+      const x = 1 + ((clientWidth - 2) * (alert.at - recording.from)) / (recording.to - recording.from || 1);
+      stroke(
+        pen,
+        polyline([
+          [x, clientHeight],
+          [x, clientHeight - 5 - 5 * rank],
+        ]),
+        colours[priority],
+        { width: 2 },
+      );
     }
   });
 }
@@ -110,7 +123,11 @@ byId("alert-list").append(...alertRows);
 byId("kind").append(new Option("All kinds", ""), ...kinds.map((kind) => new Option(capitalised(words(kind)), kind)));
 byId("kind").onchange = showAlerts;
 byId("play").onclick = play;
-Object.assign(byId("time"), { min: recording.from, max: recording.to, oninput: (event) => seek(Number(event.target.value)) });
+Object.assign(byId("time"), {
+  min: recording.from,
+  max: recording.to,
+  oninput: (event) => seek(Number(event.target.value)),
+});
 addEventListener("resize", showAll);
 showAll();
 

@@ -31,7 +31,14 @@ export function drawChart(canvas, { from, to, lines, band, cursor, least = 1 }) 
 
   for (let row = 0; row <= steps; row++) {
     const level = Math.round(y(row * step)) + 0.5;
-    stroke(pen, polyline([[MARGIN.left, level], [right, level]]), colours.ring);
+    stroke(
+      pen,
+      polyline([
+        [MARGIN.left, level],
+        [right, level],
+      ]),
+      colours.ring,
+    );
     write(pen, String(Number((row * step).toPrecision(3))), [MARGIN.left - 6, level], colours.dim, { align: "right" });
   }
   const shortest_s = (to - from) / Math.max(2, (right - MARGIN.left) / 55);
@@ -41,7 +48,10 @@ export function drawChart(canvas, { from, to, lines, band, cursor, least = 1 }) 
     write(pen, text, [x(time), bottom + 11], colours.dim);
   }
   if (band) {
-    const edges = [...band.map(([time, low]) => [x(time), y(low)]), ...band.map(([time, , high]) => [x(time), y(high)]).reverse()];
+    const edges = [
+      ...band.map(([time, low]) => [x(time), y(low)]),
+      ...band.map(([time, , high]) => [x(time), y(high)]).reverse(),
+    ];
     paint(pen, polyline(edges, true), colours.predicted, 0.18);
   }
   for (const { points, colour, dash } of lines) {
@@ -52,7 +62,18 @@ export function drawChart(canvas, { from, to, lines, band, cursor, least = 1 }) 
     stroke(pen, path, colours[colour], { width: 1.75, dash });
   }
   if (cursor >= from && cursor <= to) {
-    stroke(pen, circle([x(cursor), MARGIN.top - 3], 2, polyline([[x(cursor), MARGIN.top], [x(cursor), bottom]])), colours.accent);
+    stroke(
+      pen,
+      circle(
+        [x(cursor), MARGIN.top - 3],
+        2,
+        polyline([
+          [x(cursor), MARGIN.top],
+          [x(cursor), bottom],
+        ]),
+      ),
+      colours.accent,
+    );
   }
   return (pixel) => from + ((pixel - MARGIN.left) / (right - MARGIN.left)) * (to - from);
 }

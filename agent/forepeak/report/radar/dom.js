@@ -26,8 +26,8 @@ export function fill(parent, ...children) {
     const old = parent.childNodes[index];
     if (!old) parent.append(fresh);
     else if (old.nodeName !== fresh.nodeName || old.dataset?.key !== fresh.dataset?.key) old.replaceWith(fresh);
-    else if (old instanceof Text) old.data === fresh.data || (old.data = fresh.data);
-    else if (old !== fresh) refresh(old, fresh);
+    else if (old instanceof Element) refresh(old, fresh);
+    else if (old.data !== fresh.data) old.data = fresh.data;
   });
   while (parent.childNodes.length > wanted.length) parent.lastChild.remove();
 }
@@ -46,7 +46,10 @@ export function keyed(key, node) {
 }
 
 export const pairs = (rows) =>
-  element("dl.pairs", present([rows.map((row) => row && element("div", element("dt", row[0]), element("dd", row[1])))]));
+  element(
+    "dl.pairs",
+    rows.filter(Boolean).map(([name, value]) => element("div", element("dt", name), element("dd", value))),
+  );
 
 export const reading = (label, value, unit) =>
   element("div.reading", element("span.label", label), element("b", value, unit && element("small", unit)));

@@ -16,7 +16,7 @@ export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? 
 
 export function duration(seconds) {
   if (seconds < 90) return `${Math.round(seconds)} s`;
-  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${Number((seconds / 3600).toFixed(1))} h`;
+  return seconds < 3570 ? `${Math.round(seconds / 60)} min` : `${Number((seconds / 3600).toFixed(1))} h`;
 }
 
 function coordinate(value, digits, hemispheres) {

@@ -3,7 +3,7 @@
 import { miles } from "./format.js";
 import { RADIAN } from "./geo.js";
 import { colours, font } from "./palette.js";
-import { plus, towards, write } from "./pen.js";
+import { plus, polyline, stroke, towards, write } from "./pen.js";
 import { blipColour, isMoving } from "./symbols.js";
 
 const MOST_LABELS = 30;
@@ -17,24 +17,45 @@ const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bott
 function places(plot, { vessel, point: [x, y] }, width, height, gap) {
   const course = isMoving(vessel) ? vessel.cog_deg * RADIAN - plot.up : null;
   const [before, after, above, below] = [x - 0.75 * gap - width, x + 0.75 * gap, y - 0.5 * gap - height, y + 0.5 * gap];
+  const [middle, level] = [x - width / 2, y - height / 2];
   const corners = [
-    ...[[x + gap, y - height / 2], [x - gap - width, y - height / 2], [after, above], [before, above], [after, below]],
-    ...[[before, below], [x - width / 2, y - gap - height], [x - width / 2, y + gap]],
+    [x + gap, level],
+    [x - gap - width, level],
+    [after, above],
+    [before, above],
+    [after, below],
+    [before, below],
+    [middle, y - gap - height],
+    [middle, y + gap],
   ];
   const hindrance = (place) => {
     const crosses = (pixels) => overlap(place, box(plus([x, y], towards(course), pixels), 2));
-    return course == null ? 0 : 2 * ALONG_PX.filter(crosses).length + ALONG_PX.filter((pixels) => crosses(-pixels)).length;
+    return course == null
+      ? 0
+      : 2 * ALONG_PX.filter(crosses).length + ALONG_PX.filter((pixels) => crosses(-pixels)).length;
   };
   return corners
     .map(([left, top]) => ({ left, top, right: left + width, bottom: top + height }))
-    .filter(({ left, right, top, bottom }) => [left, right].every((side) => plot.shows([side, top]) && plot.shows([side, bottom])))
+    .filter(({ left, right, top, bottom }) =>
+      [left, right].every((side) => plot.shows([side, top]) && plot.shows([side, bottom])),
+    )
     .sort((a, b) => hindrance(a) - hindrance(b));
+}
+
+/** In a knot of targets, a line shows whose label it is. */
+function drawLeader(plot, blip, { left, right, top, bottom }) {
+  const [x, y] = blip.point;
+  const corner = [Math.min(Math.max(x, left - 2), right + 2), Math.min(Math.max(y, top), bottom)];
+  stroke(plot.pen, polyline([blip.point, corner]), blipColour(blip), { alpha: 0.7 });
 }
 
 /** The blips come most important first. */
 export function drawLabels(plot, blips, names) {
   const symbols = blips.filter((blip) => !blip.sleeping).map((blip) => box(blip.point, 6));
-  const taken = [box(plot.origin, 12), ...blips.filter((blip) => blip.alert || blip.selected).map((blip) => box(blip.point, 16))];
+  const taken = [
+    box(plot.origin, 12),
+    ...blips.filter((blip) => blip.alert || blip.selected).map((blip) => box(blip.point, blip.selected ? 23 : 16)),
+  ];
   for (const blip of blips.slice(0, MOST_LABELS)) {
     const { vessel, alert, cpa, selected } = blip;
     const prominent = alert || selected;
@@ -46,15 +67,22 @@ export function drawLabels(plot, blips, names) {
     const style = { size: prominent ? 12 : 11, weight: prominent ? 700 : 400, align: "left", halo: true };
     plot.pen.font = font(style.size, style.weight);
     const width = Math.max(...lines.map((line) => plot.pen.measureText(line).width));
-    const free = places(plot, blip, width, lines.length * LINE_PX, selected ? 33 : prominent ? 23 : 12).filter(
+    const free = places(plot, blip, width, lines.length * LINE_PX, selected ? 34 : prominent ? 28 : 12).filter(
       (place) => !taken.some((other) => overlap(place, other)),
     );
     const place = free.find((place) => !symbols.some((other) => overlap(place, other))) ?? (prominent && free[0]);
     if (!place) continue;
     taken.push(place);
+    if (prominent) drawLeader(plot, blip, place);
     lines.forEach((line, row) => {
       const colour = alert && !row ? blipColour(blip) : prominent ? colours.ink : colours.dim;
-      write(plot.pen, line, [place.left, place.top + (row + 0.5) * LINE_PX], colour, row ? { ...style, weight: 400 } : style);
+      write(
+        plot.pen,
+        line,
+        [place.left, place.top + (row + 0.5) * LINE_PX],
+        colour,
+        row ? { ...style, weight: 400 } : style,
+      );
     });
   }
 }

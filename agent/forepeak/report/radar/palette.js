@@ -1,4 +1,4 @@
-// Day, dusk and night. The colours are in radar.css, where canvases read them too.
+// Day, dusk and night. The colours are in palettes.css, where canvases read them too.
 
 import { button } from "./dom.js";
 import { capitalised } from "./format.js";

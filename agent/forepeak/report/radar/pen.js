@@ -20,10 +20,13 @@ export function circle([x, y], radius, path = new Path2D()) {
   return path;
 }
 
-/** A shape given as [starboard, ahead] corners, placed at a point and turned to an angle. */
-export function placed(corners, point, angle, scale = 1) {
+/** A shape from the text "starboard,ahead starboard,ahead ...". */
+export const corners = (text) => text.split(" ").map((corner) => corner.split(",").map(Number));
+
+/** A shape placed at a point and turned to an angle. */
+export function placed(shape, point, angle, scale = 1) {
   const [ahead, starboard] = [towards(angle), towards(angle + Math.PI / 2)];
-  return corners.map(([across, along]) => plus(plus(point, starboard, across * scale), ahead, along * scale));
+  return shape.map(([across, along]) => plus(plus(point, starboard, across * scale), ahead, along * scale));
 }
 
 export function stroke(pen, path, colour, { width = 1, dash = [], alpha = 1 } = {}) {

@@ -6,10 +6,10 @@ import { mmsiText } from "./format.js";
 import { closestApproach, projection, RADIAN } from "./geo.js";
 import { drawLabels } from "./labels.js";
 import { colours } from "./palette.js";
+import { drawApproach, drawPrediction, drawTrail } from "./paths.js";
 import { apart, circle, paint, plus, towards } from "./pen.js";
 import { drawBearingScale, drawRings } from "./scales.js";
-import { blipColour, drawApproach, drawEdgePointer, drawOwnShip, drawPrediction } from "./symbols.js";
-import { drawTarget, drawTrail, facingDeg, isMoving } from "./symbols.js";
+import { blipColour, drawEdgePointer, drawOwnShip, drawTarget, facingDeg, isMoving } from "./symbols.js";
 import { drawAnchor, drawLanes, drawRoutes, drawZones } from "./waters.js";
 
 const BEARING_SCALE_PX = 36;
@@ -30,7 +30,13 @@ export function layOut(canvas, position, own, choices, pan) {
   const project = projection(position);
   return {
     ...choices,
-    ...{ canvas, centre, radius, pixelsPerNm, up, origin, pixels },
+    canvas,
+    centre,
+    radius,
+    pixelsPerNm,
+    up,
+    origin,
+    pixels,
     relative: choices.relative && own != null,
     point: (lat, lon) => plus(origin, pixels(project(lat, lon))),
     shows: (point) => apart(point, centre) <= radius,
@@ -42,7 +48,14 @@ function lostTargets(worstAlerts, targets) {
   const present = new Set(targets.map((vessel) => vessel.mmsi));
   return [...worstAlerts.values()]
     .filter(({ mmsi, evidence }) => mmsi != null && !present.has(mmsi) && evidence?.lat != null)
-    .map(({ mmsi, evidence: { lat, lon, name } }) => ({ mmsi, lat, lon, label: name ?? mmsiText(mmsi), particulars: {}, lost: true }));
+    .map(({ mmsi, evidence: { lat, lon, name } }) => ({
+      mmsi,
+      lat,
+      lon,
+      label: name ?? mmsiText(mmsi),
+      particulars: {},
+      lost: true,
+    }));
 }
 
 /** The targets in sight, most important first. One with an alert is held at the edge if it lies beyond. */
@@ -94,7 +107,9 @@ function drawTraffic(plot, own, blips) {
     for (const blip of predicted.slice(0, MOST_PREDICTIONS)) drawPrediction(plot, blip);
   }
   if (own && !plot.relative) {
-    const closing = inside.filter((blip) => blip.cpa?.tcpa_min > 0 && (blip.selected || blip.alert?.kind === "collision"));
+    const closing = inside.filter(
+      (blip) => blip.cpa?.tcpa_min > 0 && (blip.selected || blip.alert?.kind === "collision"),
+    );
     for (const blip of closing.slice(0, MOST_APPROACHES)) drawApproach(plot, blip, own);
   }
   for (const blip of blips.toReversed()) (blip.beyond == null ? drawTarget : drawEdgePointer)(plot, blip, own);

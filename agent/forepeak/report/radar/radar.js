@@ -10,8 +10,15 @@ import { facingDeg } from "./symbols.js";
 
 const VECTORS_MIN = [3, 6, 12, 20];
 const DEFAULT_CHOICES = {
-  ...{ range_nm: 6, headUp: false, relative: false, vector_min: 6 },
-  ...{ names: true, trails: true, predictions: true, lanes: true, tracks: false },
+  range_nm: 6,
+  headUp: false,
+  relative: false,
+  vector_min: 6,
+  names: true,
+  trails: true,
+  predictions: true,
+  lanes: true,
+  tracks: false,
 };
 const FINGER_PX = 26;
 const DRAG_PX = 8;
@@ -64,13 +71,16 @@ export class Radar {
     fill(this.controls, this.#corners());
   }
 
-  /** Bring a vessel into sight: by a longer range from own ship, or else by centring on it. */
   reveal(vessel) {
-    if (this.#plot.shows(this.#plot.point(vessel.lat, vessel.lon))) return;
-    this.#pan = [0, 0];
-    if (!this.#situation.own) this.#position = vessel;
-    const { range_nm } = rangeBearing(this.#position, vessel);
-    this.choose({ range_nm: RANGES_NM.find((range) => range >= Math.max(range_nm, this.choices.range_nm)) ?? RANGES_NM.at(-1) });
+    if (!this.#plot.shows(this.#plot.point(vessel.lat, vessel.lon))) this.frame(vessel);
+  }
+
+  /** Choose the range that suits a vessel and own ship. Without own ship, centre on the vessel. */
+  frame(vessel) {
+    const { own } = this.#situation;
+    [this.#pan, this.#position] = [[0, 0], own ?? vessel];
+    const wanted_nm = own ? Math.max(1.15 * rangeBearing(own, vessel).range_nm, 0.75) : this.choices.range_nm;
+    this.choose({ range_nm: RANGES_NM.find((range) => range >= wanted_nm) ?? RANGES_NM.at(-1) });
   }
 
   choose(changes) {
@@ -86,7 +96,11 @@ export class Radar {
   #corners() {
     const { range_nm, headUp, relative, vector_min } = this.choices;
     const { own, targets } = this.#situation;
-    const toggle = (label, pressed, changes) => Object.assign(button("", label, () => this.choose(changes)), { ariaPressed: pressed });
+    const toggle = (label, pressed, changes) =>
+      Object.assign(
+        button("", label, () => this.choose(changes)),
+        { ariaPressed: pressed },
+      );
     const nextVector = VECTORS_MIN[(VECTORS_MIN.indexOf(vector_min) + 1) % VECTORS_MIN.length];
     const centre = () => {
       this.#pan = [0, 0];
@@ -107,7 +121,11 @@ export class Radar {
       ),
       element(
         "div.corner.top.right",
-        element("div.group", toggle("North up", !headUp, { headUp: false }), toggle("Head up", headUp, { headUp: true })),
+        element(
+          "div.group",
+          toggle("North up", !headUp, { headUp: false }),
+          toggle("Head up", headUp, { headUp: true }),
+        ),
         headUp && !turned && element("span.label.notice", "No heading: north up"),
         turned && own.heading_deg == null && element("span.label.notice", "No heading: COG up"),
       ),
@@ -115,13 +133,21 @@ export class Radar {
         "div.corner.bottom.left",
         element("span.label", "Vectors"),
         button("", `${vector_min} min`, () => this.choose({ vector_min: nextVector })),
-        element("div.group", toggle("True", !relative, { relative: false }), toggle("Relative", relative, { relative: true })),
+        element(
+          "div.group",
+          toggle("True", !relative, { relative: false }),
+          toggle("Relative", relative, { relative: true }),
+        ),
       ),
       element(
         "div.corner.bottom.right.layers",
         this.layers.map((name) => toggle(capitalised(name), this.choices[name], { [name]: !this.choices[name] })),
       ),
-      !own && element("p.remark", targets.length ? "No own position: centred on the traffic" : "No own position and no targets"),
+      !own &&
+        element(
+          "p.remark",
+          targets.length ? "No own position: centred on the traffic" : "No own position and no targets",
+        ),
     ];
   }
 

@@ -3,63 +3,22 @@
 
 import { MOVING_KN, NM_M, RADIAN, run } from "./geo.js";
 import { colours } from "./palette.js";
-import { apart, circle, paint, placed, plus, polyline, stroke, towards, write } from "./pen.js";
+import { apart, circle, corners, paint, placed, plus, polyline, stroke } from "./pen.js";
 
 const SILENT_S = 200;
 const SHORTEST_HULL_PX = 26;
-const TRIANGLE = [[0, 1.15], [0.6, -0.75], [-0.6, -0.75]];
-const CROSS = [[-0.7, -0.7], [0.7, 0.7], [0, 0], [-0.7, 0.7], [0.7, -0.7], [0, 0]];
+const TRIANGLE = corners("0,1.15 0.6,-0.75 -0.6,-0.75");
+const CROSS = corners("-0.7,-0.7 0.7,0.7 0,0 -0.7,0.7 0.7,-0.7 0,0");
+const OVER_GROUND_ARROWS = ["-4.5,-6 0,0 4.5,-6", "-4.5,-11 0,-5 4.5,-11"].map(corners);
 const SHAPES = {
-  aid: [[0, 0.9], [0.9, 0], [0, -0.9], [-0.9, 0]],
-  base_station: [[-0.6, 0.6], [0.6, 0.6], [0.6, -0.6], [-0.6, -0.6]],
-  aircraft: [[0, 1.2], [0.2, 0.3], [1.1, -0.3], [0.2, -0.2], [0.4, -1], [-0.4, -1], [-0.2, -0.2], [-1.1, -0.3], [-0.2, 0.3]],
+  aid: corners("0,0.9 0.9,0 0,-0.9 -0.9,0"),
+  base_station: corners("-0.6,0.6 0.6,0.6 0.6,-0.6 -0.6,-0.6"),
+  aircraft: corners("0,1.2 0.2,0.3 1.1,-0.3 0.2,-0.2 0,-1 -0.2,-0.2 -1.1,-0.3 -0.2,0.3"),
 };
 
 export const isMoving = (vessel) => vessel.sog_kn >= MOVING_KN && vessel.cog_deg != null;
 export const facingDeg = (vessel) => vessel.heading_deg ?? (isMoving(vessel) ? vessel.cog_deg : null);
 export const blipColour = ({ alert }) => colours[alert?.priority ?? "target"];
-
-export function drawTrail(plot, { vessel, point }, colour) {
-  if (!vessel.trail?.length) return;
-  const points = [...vessel.trail.map(([lat, lon]) => plot.point(lat, lon)), point];
-  if (apart(points[0], point) > 6) stroke(plot.pen, polyline(points), colour, { width: 1.5, dash: [1.5, 3.5], alpha: 0.5 });
-}
-
-/** The predicted path, in a band as wide as the circles that should hold the vessel nine times in ten. */
-export function drawPrediction(plot, { vessel, point, alert, selected }) {
-  const steps = vessel.prediction
-    .filter((step) => step.after_s > vessel.age_s)
-    .map((step) => ({ at: plot.point(step.lat, step.lon), radius: (step.radius_m / NM_M) * plot.pixelsPerNm, step }));
-  if (!steps.length) return;
-  const band = new Path2D();
-  let last = { at: point, radius: 0 };
-  for (const next of steps) {
-    const angle = Math.atan2(next.at[0] - last.at[0], last.at[1] - next.at[1]);
-    const side = towards(angle + Math.PI / 2);
-    const corners = [[last, -1], [next, -1], [next, 1], [last, 1]].map(([end, sign]) => plus(end.at, side, sign * end.radius));
-    circle(next.at, next.radius, polyline(corners, true, band));
-    last = next;
-  }
-  const bold = alert || selected;
-  paint(plot.pen, band, colours.predicted, bold ? 0.16 : 0.07);
-  stroke(plot.pen, polyline([point, ...steps.map(({ at }) => at)]), colours.predicted, { alpha: bold ? 0.9 : 0.4 });
-  if (!selected) return;
-  for (const { at, radius, step } of steps) {
-    stroke(plot.pen, circle(at, radius), colours.predicted, { alpha: 0.6 });
-    if (radius > 12) write(plot.pen, `${step.after_s / 60}′`, at, colours.predicted, { halo: true });
-  }
-}
-
-/** Both ships' places at the closest approach, joined by the distance that will be left. */
-export function drawApproach(plot, blip, own) {
-  const minutes = blip.cpa.tcpa_min;
-  const theirs = plus(blip.point, plot.pixels(run(blip.vessel, minutes)));
-  const ours = plus(plot.origin, plot.pixels(run(own, minutes)));
-  const colour = blipColour(blip);
-  stroke(plot.pen, polyline([blip.point, theirs], false, polyline([plot.origin, ours])), colour, { alpha: 0.45 });
-  const gap = circle(ours, 2.5, circle(theirs, 2.5, polyline([ours, theirs])));
-  stroke(plot.pen, gap, colour, { width: 2 });
-}
 
 function drawHull(plot, vessel, point, colour) {
   const { length_m, beam_m, to_bow_m, to_starboard_m } = vessel.particulars;
@@ -67,8 +26,14 @@ function drawHull(plot, vessel, point, colour) {
   if (vessel.heading_deg == null || !beam_m || !(length_m * scale > SHORTEST_HULL_PX)) return;
   const [bow, side] = [to_bow_m ?? length_m / 2, to_starboard_m ?? beam_m / 2];
   const [stern, port, shoulder] = [bow - length_m, side - beam_m, bow - Math.min(beam_m, length_m / 4)];
-  const corners = [[side - beam_m / 2, bow], [side, shoulder], [side, stern], [port, stern], [port, shoulder]];
-  const hull = polyline(placed(corners, point, vessel.heading_deg * RADIAN - plot.up, scale), true);
+  const shape = [
+    [side - beam_m / 2, bow],
+    [side, shoulder],
+    [side, stern],
+    [port, stern],
+    [port, shoulder],
+  ];
+  const hull = polyline(placed(shape, point, vessel.heading_deg * RADIAN - plot.up, scale), true);
   paint(plot.pen, hull, colour, 0.15);
   stroke(plot.pen, hull, colour, { alpha: 0.7 });
 }
@@ -101,21 +66,21 @@ export function drawTarget(plot, blip, own) {
   const dash = vessel.particulars.virtual ? [2, 2] : [];
   stroke(pen, symbol, colour, { width: prominent ? 2 : sleeping ? 1 : 1.3, alpha, dash });
   if (moving && vessel.age_s > SILENT_S) {
-    stroke(pen, polyline(placed([[-1.2, -1.2], [1.2, 1.2]], point, 0, size)), colour, { width: 1.5 });
+    stroke(pen, polyline(placed(corners("-1.2,-1.2 1.2,1.2"), point, 0, size)), colour, { width: 1.5 });
   }
   if (alert && alert.priority !== "caution") {
     stroke(pen, circle(point, 17), colour, { width: plot.flash && !alert.acknowledged ? 3.5 : 1.25 });
   }
   if (!selected) return;
   for (let corner = 0; corner < 4; corner++) {
-    const bracket = placed([[13, 22], [22, 22], [22, 13]], point, (corner * Math.PI) / 2);
+    const bracket = placed(corners("13,22 22,22 22,13"), point, (corner * Math.PI) / 2);
     stroke(pen, polyline(bracket), colours.ink, { width: 1.5 });
   }
 }
 
 /** A target with an alert stays in sight when it is beyond the range: an arrow at the edge points to it. */
 export function drawEdgePointer(plot, blip) {
-  const arrow = placed([[0, 12], [9, -4], [0, 1], [-9, -4]], blip.point, blip.beyond);
+  const arrow = placed(corners("0,12 9,-4 0,1 -9,-4"), blip.point, blip.beyond);
   paint(plot.pen, polyline(arrow, true), blipColour(blip));
 }
 
@@ -123,14 +88,14 @@ export function drawOwnShip(plot, own) {
   const { pen, origin } = plot;
   drawHull(plot, own, origin, colours.own);
   if (own.heading_deg != null) {
-    const lines = [[0, 0], [0, apart(origin, plot.centre) + plot.radius], [0, 0], [-13, 0], [13, 0]];
+    const lines = [[0, apart(origin, plot.centre) + plot.radius], ...corners("0,0 -13,0 13,0")];
     stroke(pen, polyline(placed(lines, origin, own.heading_deg * RADIAN - plot.up)), colours.own, { alpha: 0.55 });
   }
   if (isMoving(own) && !plot.relative) {
     const tip = plus(origin, plot.pixels(run(own, plot.vector_min)));
     stroke(pen, polyline([origin, tip]), colours.own, { width: 2, dash: [6, 3] });
-    for (const back of [0, 5]) {
-      const head = placed([[-4.5, -6 - back], [0, -back], [4.5, -6 - back]], tip, own.cog_deg * RADIAN - plot.up);
+    for (const arrow of OVER_GROUND_ARROWS) {
+      const head = placed(arrow, tip, own.cog_deg * RADIAN - plot.up);
       stroke(pen, polyline(head), colours.own, { width: 1.75 });
     }
   }

@@ -2,9 +2,9 @@
 
 import { NM_M, RADIAN } from "./geo.js";
 import { colours } from "./palette.js";
-import { circle, paint, placed, polyline, stroke, write } from "./pen.js";
+import { circle, corners, paint, placed, polyline, stroke, write } from "./pen.js";
 
-const CHEVRON = [[-1, -0.6], [0, 0.6], [1, -0.6]];
+const CHEVRON = corners("-1,-0.6 0,0.6 1,-0.6");
 
 export function drawLanes(plot, lanes) {
   for (const lane of lanes) {
@@ -23,8 +23,8 @@ export function drawZones(plot, zones) {
       const outline = rings.reduce((path, ring) => polyline(ring, true, path), new Path2D());
       paint(plot.pen, outline, colours.zone, 0.07, "evenodd");
       stroke(plot.pen, outline, colours.zone, { dash: [8, 4], width: 1.25 });
-      const corners = rings[0].slice(1);
-      const middle = [0, 1].map((axis) => corners.reduce((sum, corner) => sum + corner[axis], 0) / corners.length);
+      const vertices = rings[0].slice(1);
+      const middle = [0, 1].map((axis) => vertices.reduce((sum, corner) => sum + corner[axis], 0) / vertices.length);
       write(plot.pen, properties?.name ?? "", middle, colours.zone, { halo: true });
     }
   }

@@ -6,7 +6,12 @@ import { capitalised, clockTime, words } from "./radar/format.js";
 
 const MOST_LISTED = 100;
 
-const acknowledge = (alerts) => order("acknowledge", { alerts: alerts.map((alert) => alert.number) });
+export const callsForAnswer = (alert) => !alert.acknowledged && alert.priority !== "caution";
+
+/** The second half of a double tap would land on whichever alert has moved up. */
+function acknowledge(event, alerts) {
+  if (event.detail < 2) order("acknowledge", { alerts: alerts.map((alert) => alert.number) });
+}
 
 function alertRow(alert, selectedMmsi, select) {
   const heading = element(
@@ -21,18 +26,22 @@ function alertRow(alert, selectedMmsi, select) {
     `li.alert.${alert.priority}`,
     priorityMark(alert.priority, alert.acknowledged),
     button(".what", [heading, alertText(alert.text), doubt], () => select(alert.mmsi)),
-    !alert.acknowledged && button(".acknowledge", "ACK", () => acknowledge([alert]), "Acknowledge"),
+    !alert.acknowledged && button(".acknowledge", "ACK", (event) => acknowledge(event, [alert]), "Acknowledge"),
   );
-  row.classList.toggle("waiting", !alert.acknowledged);
+  row.classList.toggle("calling", callsForAnswer(alert));
   row.classList.toggle("chosen", alert.mmsi != null && alert.mmsi === selectedMmsi);
   return keyed(alert.number, row);
 }
 
+/** An alert that is sounding comes first, so that it is never out of sight below those already answered. */
 export function showAlerts({ alerts }, selectedMmsi, select) {
-  const listed = alerts.slice(0, MOST_LISTED);
+  const listed = alerts.toSorted((a, b) => callsForAnswer(b) - callsForAnswer(a)).slice(0, MOST_LISTED);
   const waiting = listed.filter((alert) => !alert.acknowledged);
   fill(byId("alert-count"), alerts.length ? `Alerts · ${alerts.length}` : "Alerts");
-  Object.assign(byId("acknowledge-all"), { disabled: !waiting.length, onclick: () => acknowledge(waiting) });
+  Object.assign(byId("acknowledge-all"), {
+    disabled: !waiting.length,
+    onclick: (event) => acknowledge(event, waiting),
+  });
   fill(
     byId("alert-list"),
     listed.map((alert) => alertRow(alert, selectedMmsi, select)),
@@ -44,6 +53,13 @@ export function showAlerts({ alerts }, selectedMmsi, select) {
 
 export function showLog({ events }) {
   const row = ({ time, event, priority, text, reason }) =>
-    element("li", element("span.label", `${clockTime(time)} · ${priority} ${event}`, reason && ` · ${reason}`), element("p", text));
-  fill(byId("log"), element("ol", events.map(row), !events.length && element("li.empty", "Nothing since Forepeak started")));
+    element(
+      "li",
+      element("span.label", `${clockTime(time)} · ${priority} ${event}`, reason && ` · ${reason}`),
+      element("p", text),
+    );
+  fill(
+    byId("log"),
+    element("ol", events.map(row), !events.length && element("li.empty", "Nothing since Forepeak started")),
+  );
 }

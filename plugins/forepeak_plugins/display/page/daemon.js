@@ -33,16 +33,22 @@ function askForToken() {
   });
 }
 
-/** Calls `onframe` with all the parts of each frame, and `onloss` with a reason while there are none. */
+const isMmsi = (name) => /^\d+$/.test(name);
+
+/** A frame holds only what changed. `onframe` gets the whole, and `onloss` a reason while no frames come. */
 export async function follow(onframe, onloss) {
-  let [frame, parts] = [0, {}];
+  const parts = {};
+  let [frame, targets] = [0, new Map()];
   for (;;) {
     try {
       const answer = await call(`frame?after=${frame}`);
-      const listed = new Set(answer.parts.watch.targets.map(String));
-      const kept = Object.entries(parts).filter(([name]) => listed.has(name) || Number.isNaN(Number(name)));
-      [frame, parts] = [answer.frame, { ...Object.fromEntries(kept), ...answer.parts }];
-      onframe(parts);
+      for (const [name, part] of Object.entries(answer.parts)) {
+        if (isMmsi(name)) targets.set(Number(name), part);
+        else parts[name] = part;
+      }
+      frame = answer.frame;
+      targets = new Map(parts.watch.targets.map((mmsi) => [mmsi, targets.get(mmsi)]));
+      onframe(parts, [...targets.values()]);
     } catch (error) {
       onloss(explain(error));
       await (error.status === 401 ? askForToken() : new Promise((resolve) => setTimeout(resolve, RETRY_MS)));

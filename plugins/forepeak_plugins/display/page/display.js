@@ -1,6 +1,6 @@
 // Ties the page together: frames from the daemon go to the plot, the panels and the sounder.
 
-import { showAlerts, showLog } from "./alerts.js";
+import { callsForAnswer, showAlerts, showLog } from "./alerts.js";
 import { follow } from "./daemon.js";
 import { showEntries } from "./entries.js";
 import { byId, element, fill } from "./radar/dom.js";
@@ -80,13 +80,13 @@ function measurePace(now) {
   return paceMark.pace;
 }
 
-function takeFrame(parts) {
-  const { watch, anchor, cpa, flow, lanes, profile, risk, zones } = parts;
+function takeFrame({ watch, ...facts }, targets) {
   [heardAt, lossReason] = [performance.now(), null];
   situation = {
-    ...{ ...watch, anchor, cpa, flow, lanes, profile, risk, zones },
+    ...watch,
+    ...facts,
     own: watch.own_ship && reckoned(watch.own_ship, watch.now),
-    targets: watch.targets.map((mmsi) => reckoned(parts[mmsi], watch.now)),
+    targets: targets.map((target) => reckoned(target, watch.now)),
     pace: measurePace(watch.now),
   };
   keepWatch();
@@ -100,21 +100,26 @@ function keepWatch() {
   document.body.classList.toggle("lost", lost);
   byId("lost").hidden = !lost;
   if (lost) {
-    const age = situation ? `This picture is ${duration(silent_ms / 1000)} old, and no alert can show.` : "No alert can show.";
+    const age = situation
+      ? `This picture is ${duration(silent_ms / 1000)} old, and no alert can show.`
+      : "No alert can show.";
     fill(byId("lost"), element("b", "Connection lost"), `${lossReason ?? "Forepeak is not answering."} ${age}`);
     document.title = "CONNECTION LOST · Forepeak";
   }
-  const waiting = situation?.alerts.filter((alert) => !alert.acknowledged) ?? [];
+  const waiting = situation?.alerts.filter(callsForAnswer) ?? [];
   const calls = waiting.map(({ number, priority }) => ({ key: `${number} ${priority}`, priority }));
   sounder.sound(lost ? [...calls, { key: "lost", priority: "warning" }] : calls);
   byId("mute").hidden = sounder.able;
   byId("silence").disabled = !sounder.sounding;
-  fill(byId("silence"), !sounder.sounding && sounder.silencedFor_s ? `Silent ${duration(sounder.silencedFor_s)}` : "Silence");
+  fill(
+    byId("silence"),
+    !sounder.sounding && sounder.silencedFor_s ? `Silent ${duration(sounder.silencedFor_s)}` : "Silence",
+  );
 }
 
 function beat() {
   keepWatch();
-  const flashing = situation?.alerts.some((alert) => alert.mmsi && !alert.acknowledged && alert.priority !== "caution");
+  const flashing = situation?.alerts.some((alert) => alert.mmsi && callsForAnswer(alert));
   radar.flash = !flashing || ++beats % 2 === 0;
   if (flashing) radar.draw();
 }
@@ -124,7 +129,12 @@ byId("silence").onclick = () => {
   keepWatch();
 };
 for (const tab of byId("tabs").children) tab.onclick = () => openTab(tab.value);
-addEventListener("resize", () => (byId("tabs").querySelector("[aria-pressed=true]").offsetParent ? render() : openTab("targets")));
+addEventListener("resize", () =>
+  byId("tabs").querySelector("[aria-pressed=true]").offsetParent ? render() : openTab("targets"),
+);
 openTab("targets");
 setInterval(beat, BEAT_MS);
-follow(takeFrame, (reason) => (lossReason = reason));
+follow(takeFrame, (reason) => {
+  lossReason = reason;
+  keepWatch(); // In a background tab the beat may come only once a minute.
+});

@@ -12,8 +12,14 @@ function entryRow({ name, label, choices }) {
   const control = choices.length
     ? element("select", new Option("Not set", ""), options)
     : Object.assign(element("input"), { type: "text", placeholder: "Not set", maxLength: 200, enterKeyHint: "send" });
+  const [, title, hint] = /^(.+?)(?: \((.{12,})\))?$/.exec(label); // A long remark in brackets goes in small print.
   const expiry = element("small");
-  const row = { name, control, expiry, node: element("label.entry", element("span", label, expiry), control) };
+  const row = {
+    name,
+    control,
+    expiry,
+    node: element("label.entry", element("span", title, hint && element("small", hint), expiry), control),
+  };
   control.name = name;
   control.oninput = () => (row.editing = true);
   control.onblur = () => (row.editing = false);

@@ -2,7 +2,7 @@
 
 import { drawChart } from "./radar/chart.js";
 import { byId, element, fill, pairs, reading } from "./radar/dom.js";
-import { capitalised, duration, whole, words } from "./radar/format.js";
+import { capitalised, clockTime, duration, whole, words } from "./radar/format.js";
 
 const LEVELS = [1, 2, 3, 4, 5];
 export const LEVEL_TONES = { 3: "caution", 4: "warning", 5: "alarm" };
@@ -21,8 +21,11 @@ export function showSafety({ risk }) {
         element("strong", capitalised(risk.label)),
         element("div.steps", LEVELS.map(step)),
       ),
-      element("ul.reasons", risk.reasons.map((reason) => element("li", capitalised(reason)))),
-      risk.severity && element("p.note", "Severity if an accident happened, 5 worst"),
+      element(
+        "ul.reasons",
+        risk.reasons.map((reason) => element("li", capitalised(reason))),
+      ),
+      risk.severity && element("h2.severity", "Accident severity, 5 worst"),
       risk.severity && element("div.chances", risk.severity.map(chance)),
       risk.note && element("p.note", risk.note),
     ],
@@ -35,7 +38,11 @@ export function showProfile({ profile }) {
   fill(
     byId("profile"),
     element("h2", "Collision limits"),
-    element("div.readings", reading("CPA", String(profile.cpa_nm), "NM"), reading("TCPA", String(profile.tcpa_min), "min")),
+    element(
+      "div.readings",
+      reading("CPA", String(profile.cpa_nm), "NM"),
+      reading("TCPA", String(profile.tcpa_min), "min"),
+    ),
     pairs([["Profile", `${capitalised(words(profile.name))}, ${profile.automatic ? "automatic" : "set by hand"}`]]),
     element("p.note", capitalised(profile.reason ?? "")),
   );
@@ -43,13 +50,18 @@ export function showProfile({ profile }) {
 
 export function showForecast({ flow }) {
   const series = Object.entries(flow ?? {});
-  const section = ([name, { step_s, last_count, forecast, low, high, note }]) =>
+  const section = ([name, { step_s, start, so_far, last_count, forecast, low, high, note }]) =>
     element(
       "section",
-      element("h2", `Traffic forecast · ${words(name)}`),
+      element("h2", "Traffic forecast"),
+      element("p", `${capitalised(words(name))}, vessels in ${duration(step_s)}`),
       pairs([
-        last_count != null && [`Last ${duration(step_s)}`, whole(last_count)],
-        forecast.length > 0 && [`Next ${duration(step_s)}`, `${whole(forecast[0])} (${whole(low[0])} to ${whole(high[0])})`],
+        last_count != null && ["Last period", whole(last_count)],
+        so_far && ["So far in this period", whole(so_far.seen)],
+        forecast.length > 0 && [
+          `From ${clockTime(start).slice(0, 5)}`,
+          `${whole(forecast[0])} (${whole(low[0])} to ${whole(high[0])})`,
+        ],
       ]),
       forecast.length > 1 && element("canvas.chart"),
       note && element("p.note", capitalised(note)),

@@ -39,11 +39,11 @@ export class Sounder {
   /** Each call is {key, priority}. A new key sounds at once, even during a silence. */
   sound(calls) {
     const before = new Set(this.#calls.map((call) => call.key));
-    this.#calls = calls.filter((call) => call.priority in SIGNALS);
+    this.#calls = calls;
     for (const [key, until] of this.#silencedUntil) {
       if (until <= performance.now() || !calls.some((call) => call.key === key)) this.#silencedUntil.delete(key);
     }
-    const audible = this.#calls.filter((call) => !this.#silencedUntil.has(call.key));
+    const audible = calls.filter((call) => !this.#silencedUntil.has(call.key));
     const priority = PRIORITIES.findLast((name) => audible.some((call) => call.priority === name)) ?? null;
     if (priority !== this.#playing || audible.some((call) => !before.has(call.key))) this.#play(priority);
   }
