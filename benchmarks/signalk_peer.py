@@ -22,6 +22,7 @@ NODE_BIN = FOLDER / "node" / "bin"
 MODULES = FOLDER / "node_modules"
 PACKAGES = {"signalk-server": "2.23.0", "signalk-derived-data": "1.45.0"}
 HTTP_PORT = 3000
+NAMESPACE_MARK = "SIGNALK_PEER_NAMESPACE"
 CPA_PLUGIN = {
     "enabled": True,
     "configuration": {
@@ -57,11 +58,11 @@ def install() -> None:
 def isolated(*command: str | Path) -> list[str | Path]:
     """The same command, in a new network namespace with loopback alone."""
     unshare = ["unshare", "-n"] if os.geteuid() == 0 else ["unshare", "-rn"]
-    return [*unshare, "sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"', "sh", *command]
+    return [*unshare, "env", f"{NAMESPACE_MARK}=1", "sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"', "sh", *command]
 
 
 def is_isolated() -> bool:
-    return [name for _, name in socket.if_nameindex()] == ["lo"]
+    return NAMESPACE_MARK in os.environ and [name for _, name in socket.if_nameindex()] == ["lo"]
 
 
 @contextlib.contextmanager

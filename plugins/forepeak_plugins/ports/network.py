@@ -3,9 +3,8 @@
 import contextlib
 import socket
 from collections.abc import Iterator
-from urllib.parse import urlsplit
 
-from forepeak import InputError
+from forepeak import host_and_port
 from forepeak_plugins.ports.pacing import BLOCK_BYTES, paced
 
 CONNECT_TIMEOUT_S = 5
@@ -15,7 +14,7 @@ UDP_BUFFER_BYTES = 1 << 20
 
 
 def read_tcp(url: str) -> Iterator[bytes]:
-    with socket.create_connection(_address(url, "localhost"), CONNECT_TIMEOUT_S) as connection:
+    with socket.create_connection(host_and_port(url), CONNECT_TIMEOUT_S) as connection:
         connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
         for option, value in KEEPALIVE.items():
             connection.setsockopt(socket.IPPROTO_TCP, option, value)
@@ -30,7 +29,7 @@ def read_tcp(url: str) -> Iterator[bytes]:
 
 def read_udp(url: str) -> Iterator[bytes]:
     """With no host it listens on every interface, which broadcasts need."""
-    family, kind, _, _, address = socket.getaddrinfo(*_address(url, "0.0.0.0"), type=socket.SOCK_DGRAM)[0]
+    family, kind, _, _, address = socket.getaddrinfo(*host_and_port(url, "0.0.0.0"), type=socket.SOCK_DGRAM)[0]
     with socket.socket(family, kind) as listener:
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, UDP_BUFFER_BYTES)
         listener.setblocking(False)
@@ -46,11 +45,3 @@ def _waiting_datagrams(listener: socket.socket) -> bytes:
             datagram = listener.recv(BLOCK_BYTES)
             block += datagram if datagram.endswith(b"\n") else datagram + b"\n"
     return bytes(block)
-
-
-def _address(url: str, default_host: str) -> tuple[str, int]:
-    with contextlib.suppress(ValueError):
-        parts = urlsplit(url)
-        if parts.port:
-            return parts.hostname or default_host, parts.port
-    raise InputError(f"{url} needs a port number from 1 to 65535, as in {url[:6]}HOST:10110")
