@@ -42,10 +42,10 @@ _LAZY = {
 __all__ = [
     "API_VERSION", "KNOT", "NM", "PRIORITIES", "Alert", "Analyser", "Bridge", "Chunk", "Columns", "Config", "Entry",
     "EntryField", "Fact", "Finding", "Fix", "Input", "InputError", "InputHealth", "Jump", "LazyGroup", "Lost", "Model",
-    "Outlet", "Output", "Particulars", "Picture", "Plugin", "PluginHealth", "Position", "Priority", "Record", "SafetyText",
-    "Sentence", "Settings", "Static", "Table", "Vessel", "View", "checksum", "configured", "csv_writer",
-    "frame_sentence", "hookimpl", "host_and_port", "iso_time", "moved", "offset_m", "offsets_m", "parse_time", "range_bearing",
-    "read_reports", "replay_records", "ship_category", "signed_deg", "velocity_ms",
+    "Outlet", "Output", "Particulars", "Picture", "Plugin", "PluginHealth", "Position", "Priority", "Record",
+    "SafetyText", "Sentence", "Settings", "Static", "Table", "Vessel", "View", "checksum", "configured", "csv_writer",
+    "frame_sentence", "hookimpl", "host_and_port", "iso_time", "moved", "offset_m", "offsets_m", "parse_time",
+    "range_bearing", "read_reports", "replay_records", "ship_category", "signed_deg", "velocity_ms",
 ]  # fmt: skip
 
 

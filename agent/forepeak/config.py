@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import difflib
+import inspect
 import os
 import re
-import typing
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
+from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -105,6 +107,9 @@ class Config(msgspec.Struct, frozen=True):
         config._check_plugin_tables(extra_names)
         return config
 
+    def reloaded(self) -> Config:
+        return self.load(self.file, self.overrides)
+
     @property
     def state_dir(self) -> Path:
         if chosen := self.store.directory or os.environ.get("STATE_DIRECTORY"):
@@ -124,7 +129,7 @@ class Config(msgspec.Struct, frozen=True):
         """The plugin's table as its own settings type."""
         table = self.plugin_tables.get(plugin.name, {})
         own = {key: value for key, value in table.items() if key not in Switches.__struct_fields__}
-        return _convert(plugin.name, own, typing.get_type_hints(plugin)["settings"], Switches.__struct_fields__)
+        return _convert(plugin.name, own, _settings_type(plugin), Switches.__struct_fields__)
 
     def refuse_unknown_tables(self, plugin_names: Iterable[str]) -> None:
         known = [*_core_tables(), *plugin_names]
@@ -157,6 +162,13 @@ def sample_config() -> str:
 def _core_tables() -> dict[str, Any]:
     defaults = zip(Config.__struct_fields__, Config.__struct_defaults__, strict=True)
     return {name: type(default) for name, default in defaults if isinstance(default, Settings)}
+
+
+def _settings_type(plugin: type[Plugin]) -> Any:
+    """Only this annotation is evaluated, since a plugin's others may name libraries that it imports late."""
+    declaring = next(base for base in plugin.__mro__ if "settings" in inspect.get_annotations(base))
+    declared = inspect.get_annotations(declaring)["settings"]
+    return attrgetter(declared)(sys.modules[declaring.__module__]) if isinstance(declared, str) else declared
 
 
 def _read(file: Path) -> dict[str, Any]:

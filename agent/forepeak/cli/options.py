@@ -27,11 +27,17 @@ class LazyGroup(click.Group):
             formatter.write_dl([(name, summary) for name, (_, summary) in self._lazy.items()])
 
 
+def config_options(command: Callable[..., None]) -> Callable[..., None]:
+    overrides = click.option("--set", "overrides", multiple=True, metavar="KEY=VALUE", help="Override one setting.")
+    return click.option("--config", "config_file", type=Path, metavar="FILE", help="The config file.")(
+        overrides(command)
+    )
+
+
 def configured(command: Callable[..., None]) -> Callable[..., None]:
     """Add --config and --set to a click command, which gets the checked result as `config`."""
 
-    @click.option("--config", "config_file", type=Path, metavar="FILE", help="The config file.")
-    @click.option("--set", "overrides", multiple=True, metavar="KEY=VALUE", help="Override one setting. Repeatable.")
+    @config_options
     @functools.wraps(command)
     def with_config(*args: Any, config_file: Path | None, overrides: tuple[str, ...], **options: Any) -> None:
         from forepeak.config import Config

@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,17 +10,17 @@ import click
 import msgspec
 
 from forepeak.api.findings import Record
-from forepeak.recordings.reader import Progress
 
 COLOURS = {"caution": "cyan", "warning": "yellow", "alarm": "red", "emergency": "magenta"}
 
 
-def record_line(record: Record) -> str:
-    """One line for people, coloured by priority; `click.echo` drops the colour outside a terminal."""
+def record_line(record: Record, colour: bool = True) -> str:
+    """One line for people, coloured by priority."""
     time, event = record["time"].replace("T", " ").rstrip("Z"), record["event"]
     if "priority" in record:
-        stands_out = event in ("raised", "escalated", "reminded")
-        priority = click.style(f"{record['priority']:9}", fg=COLOURS[record["priority"]], dim=not stands_out)
+        priority = f"{record['priority']:9}"
+        if colour:
+            priority = click.style(priority, fg=COLOURS[record["priority"]], dim=event in ("acknowledged", "cleared"))
         reason = f" ({record['reason']})" if record.get("reason", "ended") != "ended" else ""
         return f"{time}  {priority} {event:12} #{record['alert']:<4} {record['kind']}: {record['text']}{reason}"
     return f"{time}  {'':9} {event:12} {summary_text(record) if event == 'summary' else _details(record)}"
@@ -51,7 +51,7 @@ def print_counts(reports: int, dropped: Counter[str]) -> None:
 
 
 @contextmanager
-def progress_bar(paths: Sequence[Path]) -> Iterator[Progress]:
+def progress_bar(paths: Sequence[Path]) -> Iterator[Callable[[Path, int], None]]:
     """On stderr, and only where a person is looking. Lines printed to the terminal meanwhile go above it."""
     if not sys.stderr.isatty():
         yield lambda path, done: None

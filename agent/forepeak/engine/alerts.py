@@ -9,7 +9,7 @@ its analyser cannot run: it stands, unconfirmed, until that recovers or the targ
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 
 import msgspec
 
@@ -58,6 +58,11 @@ class AlertBook:
                 self.standing[key] = msgspec.structs.replace(alert, unconfirmed=False)
                 self._clear_at[key] = max(alert.stated_at + alert.finding.hold_s, self._grace_until.pop(key, now))
 
+    def notify(self, source: str, finding: Finding, now: float) -> None:
+        """State a one-off notice, which stands for its hold."""
+        self.state(source, [finding], now)
+        self.state(source, [], now)
+
     def doubt(self, source: str) -> None:
         """The source cannot look, so what it last found true neither ends nor is confirmed."""
         stated = self._first_stated.get(source, {})
@@ -102,15 +107,17 @@ class AlertBook:
     def save(self) -> SavedAlerts:
         return SavedAlerts(self.last_number, list(self.standing.values()))
 
-    def restore(self, saved: SavedAlerts, sources: Iterable[str], now: float) -> None:
-        self.last_number, known = saved.last_number, set(sources)
+    def restore(self, saved: SavedAlerts, analysers: Container[str], own_sources: Container[str], now: float) -> None:
+        """The agent's own sources know at once whether their alerts still hold, and so get no grace."""
+        self.last_number = saved.last_number
         for alert in saved.standing:
             key = alert.finding.key
             self.standing[key] = alert
             self._first_stated.setdefault(alert.source, {})[key] = alert.stated_at
-            self._grace_until[key] = now + RESTART_GRACE_S
-            if alert.source not in known:
-                self._clear(alert, "its analyser is switched off", now)
+            if alert.source in analysers:
+                self._grace_until[key] = now + RESTART_GRACE_S
+            elif alert.source not in own_sources:
+                self._clear(alert, "no longer watched", now)
 
     def _raise(self, source: str, finding: Finding, now: float) -> None:
         if len(self.standing) >= MAX_PER_SOURCE and not self._make_room(source, finding, now):

@@ -8,6 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from forepeak.api.bridge import Entry
+from forepeak.api.findings import Record
 from forepeak.api.geometry import range_bearing
 from forepeak.api.vessel import Particulars, Vessel
 from forepeak.engine.alerts import SavedAlerts
@@ -27,6 +28,8 @@ class Watch(msgspec.Struct):
 
     now: float
     utc: float
+    utc_trusted: bool
+    system_utc: float
     alerts: SavedAlerts
     entries: dict[str, Entry]
 
@@ -64,9 +67,8 @@ class SavedState:
     def restore(self, engine: Engine) -> None:
         now = engine.now
         if self.watch is not None:
-            sources = [ENGINE, DRIVER, *engine.registry.failed]
-            sources += [runner.name for runner in engine.runners if not runner.entry.shadow]
-            engine.alerts.restore(self.watch.alerts, sources, now)
+            analysers = [runner.name for runner in engine.runners if not runner.entry.shadow]
+            engine.alerts.restore(self.watch.alerts, analysers, (ENGINE, DRIVER), now)
             engine.entries.replace(self.watch.entries)
         if (traffic := self._load("traffic", Traffic)) is not None:
             own = engine.situation.own
@@ -82,23 +84,24 @@ class SavedState:
             if (state := self._read(name)) is not None and runner.restore(state, now) is not None:
                 self.damaged[name] = state
 
-    def due(self, engine: Engine, records: list[dict[str, object]], *, everything: bool = False) -> dict[str, bytes]:
+    def due(self, engine: Engine, records: list[Record], *, everything: bool = False) -> dict[str, bytes]:
         """The blobs to store with these records: those whose time has come, and that have changed."""
         blobs = {}
         summarised = any(record["event"] == "summary" for record in records)
         for name, every_s, make in self._parts(engine):
             # What a summary has reported must not be restored, and reported again.
             overdue = engine.now - self._saved_at.setdefault(name, engine.now) >= every_s
-            if everything or overdue or (summarised and every_s <= 600) or (records and name == "watch"):
+            if everything or overdue or (summarised and every_s <= 600):
                 self._saved_at[name] = engine.now
                 blob = make()
                 if blob is not None and self._digests.get(name) != hash(blob):
                     blobs[name], self._digests[name] = blob, hash(blob)
+        if blobs or records:
+            blobs["watch"] = pack(_watch(engine))
         return blobs
 
     def _parts(self, engine: Engine) -> Iterator[tuple[str, float, Callable[[], bytes | None]]]:
         now = engine.now
-        yield "watch", SAVE_EVERY_S, lambda: pack(_watch(engine))
         yield "traffic", SAVE_EVERY_S, lambda: pack(_traffic(engine))
         for runner in engine.runners:
             yield f"plugin.{runner.name}", runner.plugin.save_every_s, functools.partial(runner.save, now)
@@ -113,7 +116,9 @@ class SavedState:
 
 
 def _watch(engine: Engine) -> Watch:
-    return Watch(engine.now, engine.clock.utc(engine.now), engine.alerts.save(), engine.entries.current)
+    now, clock = engine.now, engine.clock
+    system_utc = now + (clock.offset_s if clock.system_offset_s is None else clock.system_offset_s)
+    return Watch(now, clock.utc(now), clock.trusted, system_utc, engine.alerts.save(), engine.entries.current)
 
 
 def _traffic(engine: Engine) -> Traffic:

@@ -107,7 +107,7 @@ class Tracks:
             self._absent.popitem(last=False)
 
     def _move_twin(self, target: Vessel, report: Position, lat: float, lon: float, now: float) -> None:
-        """Hold a position that the target cannot have reached, until it is confirmed or turns out to be a second ship."""
+        """Hold a position that the target cannot have reached, until it is confirmed or proves a second ship."""
         mmsi, last = report.mmsi, self.twins.get(report.mmsi)
         reason = objection(last, report, lat, lon, now) if last else "jump"
         if reason not in (None, "jump") or (last is None and len(self.twins) >= MAX_TWINS):

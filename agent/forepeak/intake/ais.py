@@ -135,7 +135,7 @@ def _voyage(fields: Any, bits: Any, own: bool) -> Report:
         fields,
         name=_text(fields.shipname),
         callsign=_text(fields.callsign),
-        imo=fields.imo or None,
+        imo=fields.imo if 0 < fields.imo < 2**30 - 1 else None,
         ship_type=bits.get(232, 8) or None,  # pyais folds the reserved codes together.
         draught_m=fields.draught or None,
         destination=_text(fields.destination),

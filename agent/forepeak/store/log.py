@@ -3,7 +3,7 @@
 import itertools
 import secrets
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 import msgspec
 
@@ -20,12 +20,17 @@ class Log:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.connection = connection
 
-    def append(self, records: Iterable[Record], states: Mapping[str, bytes] | None = None) -> None:
-        """Store records, giving each an `id`, in one transaction with the states that they led to."""
-        rows = []
+    @staticmethod
+    def identify(records: Iterable[Record]) -> None:
         for record in records:
             if "id" not in record:
                 record["id"] = f"{_run}-{next(_counter)}"
+
+    def append(self, records: Collection[Record], states: Mapping[str, bytes] | None = None) -> None:
+        """Store records, giving each an `id`, in one transaction with the states that they led to."""
+        self.identify(records)
+        rows = []
+        for record in records:
             columns = map(record.get, ("id", "time", "event", "kind", "priority", "mmsi"))
             rows.append((*columns, msgspec.json.encode(record)))
         with self.connection:
@@ -37,6 +42,10 @@ class Log:
     def state(self, name: str) -> bytes | None:
         row = self.connection.execute("SELECT value FROM state WHERE name = ?", (name,)).fetchone()
         return row[0] if row else None
+
+    def forget(self, name: str) -> None:
+        with self.connection:
+            self.connection.execute("DELETE FROM state WHERE name = ?", (name,))
 
     def search(
         self,
