@@ -91,6 +91,16 @@ def measure_idle() -> None:
     server.close()
 
 
+def alert_delay_ms(page, server: Server, traffic: Traffic, number: int) -> float:
+    """Wall time from the daemon's word to the output until the alert is on the page."""
+    time.sleep(random.random())
+    traffic.alerts = [Alert(number, "drill", Finding("test", "alarm", "TEST"), "alarm", iso_time(START_UTC), 0)]
+    started = time.monotonic()
+    server.feed.hurry()
+    page.wait_for_function("number => document.querySelector(`.alert[data-key='${number}']`)", arg=number)
+    return 1000 * (time.monotonic() - started)
+
+
 def measure_frames(targets: int, page) -> None:
     traffic, scene = Traffic(targets), Scene(first_frame=1)
     first_ms = cpu_ms(lambda: (scene.update(traffic.view(), ()), scene.since(0)))
@@ -104,10 +114,12 @@ def measure_frames(targets: int, page) -> None:
     page.goto(server.url)
     page.wait_for_selector("#targets tbody tr")
     browser_ms = script_ms(page, lambda: page.wait_for_timeout(10_000)) / 10
+    alert_ms = max(alert_delay_ms(page, server, traffic, number) for number in range(20))
     page.goto("about:blank")
     server.close()
     print(
-        f"{targets:7,} {first_ms:9.0f} ms {first_kb:6.0f} kB {later_ms:9.1f} ms {later_kb:6.0f} kB {browser_ms:9.0f} ms"
+        f"{targets:7,} {first_ms:9.0f} ms {first_kb:6.0f} kB {later_ms:9.1f} ms {later_kb:6.0f} kB"
+        f" {browser_ms:6.0f} ms {alert_ms:9.0f} ms"
     )
 
 
@@ -144,7 +156,7 @@ def main() -> None:
         print("Report of a day\ntargets   collect    write      peak     file      open    slider")
         for targets in (50, 500):
             measure_report(targets, page, Path(folder))
-        print("\nDisplay\ntargets            first frame           later frames  browser, each")
+        print("\nDisplay\ntargets            first frame           later frames   browser  worst alert")
         for targets in (100, 1000, 10_000):
             measure_frames(targets, page)
 
