@@ -15,20 +15,26 @@ from forepeak_plugins.tonnage.estimator import FEATURES, ClassTable, Details
 
 DRAUGHT_ALLOWANCE, DRAUGHT_SOFTNESS, DRAUGHT_FLOOR = 0.1, 0.04, 0.01
 """A prototype loses half its weight when a ship floats 10% deeper than it can, and never all: draught is typed in."""
+RAREST_FAMILY_SHIPS = 100
+"""A family of fewer ships gains no further weight for being rare."""
 
 
 class Choices(NamedTuple):
     """What cross-validation settles."""
 
-    k: int = 24
-    beam_weight: float = 0.6
+    k: int = 48
+    beam_weight: float = 1.0
     """Of beam against length, in the distance."""
-    reach: float = 0.01
+    gt_reach: float = 0.006
+    dwt_reach: float = 0.025
     """Neighbours nearer than this count about alike, and the others by the inverse square of their distance."""
     count_power: float = 0.75
     """How much more a prototype counts for holding more ships."""
-    middle: float = 0.4
+    middle: float = 0.15
     """The estimate is the mean of this central share of the neighbours' weight: 0 is their median, 1 their mean."""
+    range_reach: float = 0.01
+    rarity_power: float = 1.0
+    """How much more a rare family counts towards the range, so that it holds for a car carrier among bulk carriers."""
     tail: float = 0.1
     """Each end of the range is the mean of this outermost share of the weight, before its margin."""
     depth_power: float = 0.0
@@ -71,16 +77,19 @@ tonnage (int64[1] category, float[n, 4] hulls) => (float[n, 2, 3] tonnages, floa
     least_square = ReduceMin <axes = [1], keepdims = 0> (plain_squares)
     distance = Sqrt(least_square)
 
-    # Their weights. One that cannot float as deep as this ship does now is hardly her kind.
-    softened = Add(squares, reach_squared)
-    near_counts = Gather(counts, near)
-    closeness = Div(near_counts, softened)
+    # Their weights in each band. One that cannot float as deep as this ship does now is hardly her kind.
     near_draughts = Gather(deepest_draughts, near)
     spare = Sub(near_draughts, draught)
     sharp_spare = Div(spare, draught_softness)
     floats = Sigmoid(sharp_spare)
     credence = Max(floats, draught_floor)
-    raw_weights = Mul(closeness, credence)
+    credence_by_band = Unsqueeze(credence, tonnage_and_band_axes)
+    near_counts = Gather(counts, near)
+    counts_by_band = Transpose <perm = [0, 2, 3, 1]> (near_counts)
+    squares_by_band = Unsqueeze(squares, tonnage_and_band_axes)
+    softened = Add(squares_by_band, reaches_squared)
+    closeness = Div(counts_by_band, softened)
+    raw_weights = Mul(closeness, credence_by_band)
     total = ReduceSum(raw_weights, last)
     weights = Div(raw_weights, total)
 
@@ -100,16 +109,14 @@ tonnage (int64[1] category, float[n, 4] hulls) => (float[n, 2, 3] tonnages, floa
     values = Add(tonnages_by_kind, growth_of_both)
 
     # Lay the weights end to end in order of tonnage, and take the mean tonnage within each band of them.
-    weights_in_a_row = Unsqueeze(weights, second)
-    weights_of_both = Concat <axis = 1> (weights_in_a_row, weights_in_a_row)
     rising, order = TopK <largest = 0> (values, k)
-    rising_weights = GatherElements <axis = 2> (weights_of_both, order)
+    order_of_one = Unsqueeze(order, band_axis)
+    order_by_band = Concat <axis = 2> (order_of_one, order_of_one, order_of_one)
+    rising_weights = GatherElements <axis = 3> (weights, order_by_band)
     tops = CumSum(rising_weights, along)
     bottoms = Sub(tops, rising_weights)
-    tops_by_band = Unsqueeze(tops, band_axis)
-    bottoms_by_band = Unsqueeze(bottoms, band_axis)
-    upper = Min(tops_by_band, band_tops)
-    lower = Max(bottoms_by_band, band_bottoms)
+    upper = Min(tops, band_tops)
+    lower = Max(bottoms, band_bottoms)
     overlap = Sub(upper, lower)
     inside = Relu(overlap)
     rising_by_band = Unsqueeze(rising, band_axis)
@@ -119,13 +126,18 @@ tonnage (int64[1] category, float[n, 4] hulls) => (float[n, 2, 3] tonnages, floa
     means = Div(sums, widths)
     margin = Gather(margins, category)
     widened = Add(means, margin)
-    tonnages = Exp(widened)
+    unordered = Exp(widened)
+    estimate, low, high = Split <axis = 2> (unordered)
+    lowest = Min(low, estimate)
+    highest = Max(high, estimate)
+    tonnages = Concat <axis = 2> (estimate, lowest, highest)
 
     near_families = Gather(families, near)
     ballots = Gather(one_hot, near_families)
-    votes = MatMul(weights_in_a_row, ballots)
-    winner = ArgMax <axis = 2, keepdims = 0> (votes)
-    family = Squeeze(winner, second)
+    voices = Gather <axis = 1> (weights, first)
+    votes = MatMul(voices, ballots)
+    winners = ArgMax <axis = 2, keepdims = 0> (votes)
+    family = Gather <axis = 1> (winners, first)
 }
 """
 
@@ -142,18 +154,24 @@ def save(
     sizes = prototypes.groupby("category").size()
     families, family_names = pd.factorize(prototypes["family"], sort=True)
     widening = np.array([margins.get(category, [0, 0]) for category in sizes.index])
+    counts = prototypes["ships"] ** choices.count_power
+    family_ships = prototypes.groupby(["category", "family"])["ships"].transform("sum")
+    rarity = 1 / family_ships.clip(lower=RAREST_FAMILY_SHIPS) ** choices.rarity_power
+    reaches = [[reach, choices.range_reach, choices.range_reach] for reach in (choices.gt_reach, choices.dwt_reach)]
     integers = {
         "starts": sizes.cumsum() - sizes,
         "ends": sizes.cumsum(),
         "most_neighbours": [choices.k],
         "band_axis": [2],
+        "tonnage_and_band_axes": [1, 2],
+        "first": 0,
         "families": families,
     }
     floats = {
         "lengths": prototypes["length"],
         "beams": prototypes["beam"],
         "weighted_beams": prototypes["beam"] * choices.beam_weight,
-        "counts": prototypes["ships"] ** choices.count_power,
+        "counts": np.column_stack([counts, counts * rarity, counts * rarity])[:, None],
         "deepest_draughts": prototypes["draught"].fillna(10) + DRAUGHT_ALLOWANCE,
         "depths": prototypes["depth"].fillna(0),
         "depth_powers": prototypes["depth"].notna() * choices.depth_power,
@@ -163,7 +181,7 @@ def save(
         "band_bottoms": [[0.5 - choices.middle / 2], [0], [1 - choices.tail]],
         "band_tops": [[0.5 + choices.middle / 2], [choices.tail], [1]],
         "beam_weight": choices.beam_weight,
-        "reach_squared": choices.reach**2,
+        "reaches_squared": np.square(reaches)[:, :, None],
         "length_power": LENGTH_POWER,
         "beam_power": BEAM_POWER,
         "draught_softness": DRAUGHT_SOFTNESS,

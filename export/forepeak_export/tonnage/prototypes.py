@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
-from sklearn.linear_model import Ridge
+from sklearn.ensemble import ExtraTreesRegressor
 
 MAX_PROTOTYPES = 2000
 MIN_SHIPS, MIN_DESIGNS = 3, 2
@@ -13,13 +13,13 @@ LENGTH_POWER, BEAM_POWER = 1.25, 1.75
 """Tonnage is a volume, so these add up to 3. Beam counts for more because a hull's depth follows it."""
 
 MEANS = ["length", "beam", "gt", "dwt", "draught", "depth"]
+_MAX_SOURCES = 10
 _CELL = {"length": 0.01, "beam": 0.02, "fullness": 0.15}  # In logarithms. Fullness keeps car carriers from bulkers.
-_OUTLIER = 0.7  # A known value this far from its fit, in logarithms, is left out of the second fit.
 
 
 def make_prototypes(ships: pd.DataFrame, designs: pd.DataFrame | None) -> pd.DataFrame:
     """Sorted by category, with `MEANS` in logarithms, the commonest family, and the number of ships."""
-    logs = pd.concat([ships[["category", "family", "subtype"]], np.log(ships[MEANS])], axis=1)
+    logs = pd.concat([ships[["category", "family", "source"]], np.log(ships[MEANS])], axis=1)
     logs["fullness"] = logs["gt"] - LENGTH_POWER * logs["length"] - BEAM_POWER * logs["beam"]
     logs["design"] = logs.groupby(["length", "beam", "gt"]).ngroup()
     logs["dwt"] = _fill_deadweight(logs)
@@ -35,41 +35,36 @@ def make_prototypes(ships: pd.DataFrame, designs: pd.DataFrame | None) -> pd.Dat
 
 
 def _fill_deadweight(logs: pd.DataFrame) -> pd.Series:
-    """Few registers give deadweight, but within a subtype it follows gross tonnage and size closely."""
-    inputs = logs[["gt", "fullness"]].assign(slenderness=logs["length"] - logs["beam"])
-    ratio = _fill(logs["dwt"] - logs["gt"], inputs, [logs["category"], logs["family"]], logs["subtype"])
-    return logs["gt"] + ratio
+    """Few registers give deadweight, but within a family it follows gross tonnage and size closely.
+
+    The source is an input because fleets differ: river-sea ships carry less for their tonnage than coasters do.
+    """
+    sources = pd.get_dummies(
+        logs["source"].where(logs["source"].isin(logs["source"].value_counts().index[:_MAX_SOURCES]))
+    )
+    return logs["gt"] + _fill(
+        logs["dwt"] - logs["gt"], logs, logs[["gt", "fullness"]].join(sources.add_prefix("from "))
+    )
 
 
 def _fill_draught(logs: pd.DataFrame, designs: pd.DataFrame | None) -> pd.Series:
     """The design draught of large ships, which the registers lack, comes from the class tables' design ships."""
     if designs is not None:
-        added = np.log(designs[["length", "beam", "draught"]]).assign(family=designs["family"], subtype="")
+        added = np.log(designs[["length", "beam", "draught"]]).assign(family=designs["family"])
         logs = pd.concat([logs, added], ignore_index=True)
-    kinds = logs["family"].where(logs["family"] != "", logs["category"])
-    return _fill(logs["draught"], logs[["length", "beam"]], [kinds], logs["subtype"])
+    return logs["beam"] + _fill(logs["draught"] - logs["beam"], logs, logs[[]])
 
 
-def _fill(values: pd.Series, inputs: pd.DataFrame, groups: list[pd.Series], subtypes: pd.Series) -> pd.Series:
-    """Fill the gaps from a linear fit. Each group bends it, and each subtype shifts it, as far as its data warrant."""
-    known = values.notna().to_numpy()
+def _fill(ratios: pd.Series, logs: pd.DataFrame, further_inputs: pd.DataFrame) -> pd.Series:
+    """Fill the gaps in a ratio from ships of like kind and shape, by a forest that is not shipped."""
+    known = ratios.notna()
     if known.all() or not known.any():
-        return values
-    base = np.column_stack([np.ones(len(inputs)), inputs - inputs.mean()])
-    members = np.hstack([pd.get_dummies(group).to_numpy() for group in groups])
-    bends = (members[:, :, None] * base[:, None, :]).reshape(len(base), -1)
-    terms = np.hstack(
-        [
-            base * 10,
-            bends,
-            pd.get_dummies(subtypes.where(subtypes.isin(subtypes[known & subtypes.isin(subtypes[~known])]))),
-        ]
-    )
-    fit = Ridge(alpha=0.3).fit(terms[known], values[known])
-    usual = known & ((values - fit.predict(terms)).abs() < _OUTLIER).to_numpy()
-    if usual.any():
-        fit.fit(terms[usual], values[usual])
-    return values.where(known, fit.predict(terms))
+        return ratios
+    kinds = pd.get_dummies(logs["family"].where(logs["family"] != "", logs["category"]))
+    inputs = np.column_stack([logs[["length", "beam"]], logs["length"] - logs["beam"], kinds, further_inputs])
+    forest = ExtraTreesRegressor(60, min_samples_leaf=2, max_features=0.6, random_state=0)
+    distinct = known & ~logs.assign(known=known).duplicated(["length", "beam", "gt", "known"])  # A series counts once.
+    return ratios.where(known, forest.fit(inputs[distinct], ratios[distinct]).predict(inputs))
 
 
 def _cluster(logs: pd.DataFrame, coarseness: float) -> pd.Series:

@@ -31,7 +31,7 @@ def read_ships(paths: Sequence[Path], required: Sequence[str] = ()) -> pd.DataFr
 
 
 def _read(path: Path, required: Sequence[str]) -> pd.DataFrame:
-    optional = [name for name in ("subtype", "draught", "depth", "gt", "dwt") if name not in required]
+    optional = [name for name in ("source", "subtype", "draught", "depth", "gt", "dwt") if name not in required]
     with ship_table(path, ["ship_type", "length", "beam", *required], optional) as table:
         chunk = table.whole()
     categories, hulls = read_hulls(chunk)
@@ -40,13 +40,12 @@ def _read(path: Path, required: Sequence[str]) -> pd.DataFrame:
     ships = pd.DataFrame(hulls, columns=list(DIMENSIONS))
     for name in ("gt", "dwt"):
         ships[name] = chunk.numbers(name, low=0, high=MAX_TONNAGE)
-    subtypes = [
-        (subtype or word).lower()
-        for subtype, word in zip(chunk.texts("subtype"), chunk.texts("ship_type"), strict=True)
-    ]
+    subtypes = [subtype or word for subtype, word in zip(chunk.texts("subtype"), chunk.texts("ship_type"), strict=True)]
     kinds = list(zip(subtypes, categories, strict=True))
     families = {kind: family_of(*kind) or "" for kind in set(kinds)}
-    return ships.replace(0, np.nan).assign(category=categories, subtype=subtypes, family=[families[k] for k in kinds])
+    return ships.replace(0, np.nan).assign(
+        category=categories, source=chunk.texts("source"), family=[families[k] for k in kinds]
+    )
 
 
 def hulls_of(ships: pd.DataFrame, *dimensions: str) -> np.ndarray:

@@ -10,7 +10,7 @@ from sklearn.model_selection import GroupKFold
 
 from forepeak import InputError
 from forepeak_export.tonnage import graph
-from forepeak_export.tonnage.graph import Choices
+from forepeak_export.tonnage.graph import RAREST_FAMILY_SHIPS, Choices
 from forepeak_export.tonnage.prototypes import make_prototypes
 from forepeak_export.tonnage.ships import hulls_of, sisters
 from forepeak_plugins.tonnage.estimator import ClassTable, Estimator
@@ -24,12 +24,17 @@ TONNAGES = ["gt", "dwt"]
 _CANDIDATES = {
     "k": (3, 6, 12, 24, 48),
     "beam_weight": (0.3, 0.6, 1.0, 2.0),
-    "reach": (0.003, 0.01, 0.03),
-    "count_power": (0.0, 0.5, 0.75, 1.0),
-    "middle": (0.1, 0.4, 0.7, 1.0),
+    "gt_reach": (0.003, 0.006, 0.012, 0.025, 0.05),
+    "dwt_reach": (0.003, 0.006, 0.012, 0.025, 0.05),
+    "count_power": (0.0, 0.5, 0.75, 0.9, 1.0),
+    "middle": (0.15, 0.4, 1.0),
+    "range_reach": (0.003, 0.01, 0.03),
+    "rarity_power": (0.0, 0.5, 1.0, 1.5),
     "tail": (0.05, 0.1, 0.2),
     "depth_power": (0.0, 0.25, 0.5, 0.75, 1.0),
 }
+_SMALL_ERROR = 0.05
+_RANGE_SHARE = 0.2
 
 
 class Trained(NamedTuple):
@@ -47,9 +52,9 @@ class Trained(NamedTuple):
             return Estimator(Path(folder, "model.onnx"))
 
 
-def split(ships: pd.DataFrame, seed: int = 0) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
+def split(ships: pd.DataFrame, count: int = FOLDS) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
     """Pairs of ships to learn from and ships to test on. No ship has a sister on the other side."""
-    folds = GroupKFold(FOLDS, shuffle=True, random_state=seed).split(ships, groups=sisters(ships))
+    folds = GroupKFold(count, shuffle=True, random_state=0).split(ships, groups=sisters(ships))
     return [(ships.iloc[learn].reset_index(drop=True), ships.iloc[test]) for learn, test in folds]
 
 
@@ -58,10 +63,15 @@ def learnable_categories(ships: pd.DataFrame) -> list[str]:
     return list(hulls.index[hulls >= MIN_HULLS])
 
 
-def fit(ships: pd.DataFrame, designs: pd.DataFrame | None) -> Trained:
+def learnable(ships: pd.DataFrame) -> pd.DataFrame:
     ships = ships[ships["category"].isin(learnable_categories(ships))].reset_index(drop=True)
     if ships.empty:
         raise InputError(f"too few ships: at least one ship type needs {MIN_HULLS} of different sizes")
+    return ships
+
+
+def fit(ships: pd.DataFrame, designs: pd.DataFrame | None) -> Trained:
+    ships = learnable(ships)
     validation = _Validation(ships, designs)
     best = Choices()
     for name, values in _CANDIDATES.items():  # One at a time, as they hardly interact.
@@ -75,8 +85,17 @@ def fit(ships: pd.DataFrame, designs: pd.DataFrame | None) -> Trained:
 
 class _Validation:
     def __init__(self, ships: pd.DataFrame, designs: pd.DataFrame | None) -> None:
-        self._ships = ships
-        self._folds = [(make_prototypes(learn, designs), test) for learn, test in split(ships)]
+        """Each ship is tested twice: with her dimensions as registered, and as AIS would give them."""
+        self._folds = []
+        for learn, test in split(ships):
+            both = pd.concat([test, _as_heard(test).set_index(test.index + len(ships))])
+            self._folds.append((make_prototypes(learn, designs), both))
+        self._ships = ships = pd.concat([ships, ships], ignore_index=True)
+        # A source that gives few deadweights still stands for all its ships.
+        known = ships[TONNAGES].notna()
+        self._weights = (
+            (known / known.groupby([ships["source"], ships["category"]]).transform("mean")).fillna(0).to_numpy()
+        )
 
     def errors(self, choices: Choices, dimensions: list[str]) -> np.ndarray:
         """In logarithms: for each ship and tonnage, its estimate, low and high less the truth."""
@@ -96,9 +115,29 @@ class _Validation:
         return {category: row.tolist() for category, row in needed.iterrows()}
 
     def loss(self, choices: Choices, dimensions: list[str]) -> float:
-        """The estimate's absolute error plus the pinball loss of the range's ends, which rewards honest ranges."""
+        """The estimates' error, damped because registers hold mistakes, plus the pinball loss of the ranges' ends.
+
+        Each family counts alike in the second, or the best range would be one that gives up on the rare ones.
+        """
         errors = self.errors(choices, dimensions)
         margins = np.array(self._ships["category"].map(self.margins(errors)).tolist())
-        errors = errors + margins[:, :, None] * [0, -1, 1]
-        quantiles = np.array([0.5, (1 - COVERAGE) / 2, (1 + COVERAGE) / 2])
-        return float(np.nanmean(np.maximum(-errors * quantiles, errors * (1 - quantiles))))
+        ends = errors[..., 1:] + margins[:, :, None] * [-1, 1]
+        quantiles = np.array([1 - COVERAGE, 1 + COVERAGE]) / 2
+        pinball = pd.DataFrame(np.maximum(-ends * quantiles, ends * (1 - quantiles)).sum(axis=2))
+        damped = _SMALL_ERROR * np.log1p(np.abs(errors[..., 0]) / _SMALL_ERROR)
+        by_family = pinball.groupby(self._ships["family"])
+        weights = by_family.count().clip(upper=RAREST_FAMILY_SHIPS)
+        return float(
+            np.nansum(damped * self._weights) / self._weights.sum()
+            + _RANGE_SHARE * (by_family.mean() * weights).sum().sum() / weights.sum().sum()
+        )
+
+
+def _as_heard(ships: pd.DataFrame) -> pd.DataFrame:
+    """AIS gives length and beam each as two distances from the antenna, in whole metres, so a sum can be a metre out."""
+    random = np.random.default_rng(0).random
+    sizes_m = ships[["length", "beam"]].to_numpy()
+    sizes_m = sizes_m + (sizes_m % 1 == 0) * (random(sizes_m.shape) - 0.5)  # A whole number has been rounded before.
+    to_antenna_m = sizes_m * random(sizes_m.shape)
+    length_m, beam_m = (np.rint(to_antenna_m) + np.rint(sizes_m - to_antenna_m)).clip(min=1).T
+    return ships.assign(length=length_m, beam=beam_m)
