@@ -24,6 +24,8 @@ Geometry = Literal[
 
 STEERAGE_KN = 0.5
 """Below this, speed and course over the ground are mostly the noise of the fix."""
+CREEPING_KN = 0.2
+"""A speed made good between two reports is steadier, and is believed down to this."""
 SWINGING_KN = 1.5
 """A ship that says she is anchored or moored is believed up to this speed."""
 AT_ANCHOR, MOORED = 1, 5
@@ -99,8 +101,10 @@ class Approach(msgspec.Struct, gc=False):
             return "overtaken"
         if abs(off_her_bow) > ABAFT_THE_BEAM_DEG:
             return "overtaking"
-        reciprocal = abs(signed_deg(off_our_bow - off_her_bow)) <= HEAD_ON_DEG
-        if reciprocal or max(abs(off_our_bow), abs(off_her_bow)) <= HEAD_ON_DEG:
+        # Leeway and a poor compass put a heading out, so courses over the ground count as well.
+        pairs = (own.bow, target.bow), (own.velocity, target.velocity)
+        off_reciprocal = [abs(math.degrees(cmath.phase(-hers / ours))) for ours, hers in pairs if ours]
+        if min(off_reciprocal, default=180) <= HEAD_ON_DEG or max(abs(off_our_bow), abs(off_her_bow)) <= HEAD_ON_DEG:
             return "head-on"
         return "crossing from starboard" if off_our_bow > 0 else "crossing from port"
 
@@ -113,7 +117,9 @@ def is_stationary(vessel: Vessel) -> bool:
     """Speed decides, since crews forget to change their status. A ship of unknown speed is not stationary."""
     if vessel.sog_kn is None:
         return not vessel.is_ship
-    return vessel.sog_kn < (SWINGING_KN if vessel.nav_status in (AT_ANCHOR, MOORED) else STEERAGE_KN)
+    if vessel.nav_status in (AT_ANCHOR, MOORED):
+        return vessel.sog_kn < SWINGING_KN
+    return vessel.sog_kn < (CREEPING_KN if vessel.motion_derived else STEERAGE_KN)
 
 
 def reckon(vessel: Vessel, origin: Vessel, now: float) -> Body:

@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from forepeak import NM, Vessel, range_bearing
-from forepeak_plugins.collision.approach import AT_ANCHOR, MOORED, is_stationary
+from forepeak_plugins.collision.approach import AT_ANCHOR, CREEPING_KN, MOORED, is_stationary
 
 ProfileName = Literal["berth", "anchor", "harbour", "coast", "open_sea"]
 
@@ -29,7 +29,8 @@ PROFILES: dict[ProfileName, Limits] = {
 STOPPED: tuple[ProfileName, ...] = ("berth", "anchor")
 
 TRAFFIC_RANGE_M = 6 * NM
-COAST_STATIONS = 5
+COAST_TARGETS, COAST_STATIONARY = 5, 2
+LEFT_PORT_S = 3600.0
 HARBOUR_RANGE_M, HARBOUR_STATIONARY, HARBOUR_SHIPS = 1 * NM, 3, 8
 NEIGHBOUR_M = 250.0
 NARROWS_SHIPS, NARROWS_S = 3, 3600.0
@@ -39,7 +40,8 @@ DEPARTING_KN = 2.0
 SUSTAINED_S = 900.0
 DECLARED_S = 60.0
 """Enough when the transponder's status agrees with the position."""
-CHANGE_S = 120.0
+CHANGE_S, OPEN_SEA_S, SETTLING_S = 120.0, 900.0, 200.0
+"""How long a change must last, one to the open sea, and how long it takes to hear everyone at the start."""
 
 
 class Stay(msgspec.Struct):
@@ -58,19 +60,24 @@ class Waters(msgspec.Struct):
 
     name: ProfileName = "open_sea"
     reason: str = ""
-    sailing: ProfileName | None = None
+    sailing: ProfileName = "open_sea"
     sailing_reason: str = ""
+    began_at: float | None = None
     agreed_at: float = 0.0
+    stopped_at: float | None = None
     still: Stay | None = None
     swinging: Stay | None = None
     met_at: dict[int, float] = {}
 
     def update(self, own: Vessel, traffic: list[tuple[Vessel, float]], anchor_watch: bool, now: float) -> None:
         name, reason = self._by_traffic(traffic, now)
-        if self.sailing in (None, name) or now - self.agreed_at >= CHANGE_S:
+        self.began_at = now if self.began_at is None else self.began_at
+        wait_s = 0 if now - self.began_at < SETTLING_S else OPEN_SEA_S if name == "open_sea" else CHANGE_S
+        if name == self.sailing or now - self.agreed_at >= wait_s:
             self.sailing, self.sailing_reason, self.agreed_at = name, reason, now
         stopped = self._by_own_motion(own, traffic, anchor_watch, now)
-        self.name, self.reason = stopped or (self.sailing or name, self.sailing_reason)
+        self.name, self.reason = stopped or (self.sailing, self.sailing_reason)
+        self.stopped_at = now if stopped else self.stopped_at
 
     def _by_traffic(self, traffic: list[tuple[Vessel, float]], now: float) -> tuple[ProfileName, str]:
         near = [(vessel, range_m) for vessel, range_m in traffic if range_m < HARBOUR_RANGE_M and vessel.is_ship]
@@ -82,21 +89,25 @@ class Waters(msgspec.Struct):
             return "harbour", f"{len(near)} ships within 1 NM, {stationary} of them stationary"
         if len(self.met_at) >= NARROWS_SHIPS:
             return "harbour", f"narrow water: ships keep passing within {NEIGHBOUR_M:.0f} m"
-        return "coast" if len(traffic) >= COAST_STATIONS else "open_sea", f"targets within 6 NM: {len(traffic)}"
+        if len(traffic) >= COAST_TARGETS or sum(is_stationary(vessel) for vessel, _ in traffic) >= COAST_STATIONARY:
+            return "coast", f"{len(traffic)} targets within 6 NM"
+        if self.stopped_at is not None and now - self.stopped_at < LEFT_PORT_S:
+            return "coast", "lately at a berth or at anchor"
+        return "open_sea", "little traffic within 6 NM"
 
     def _by_own_motion(
         self, own: Vessel, traffic: list[tuple[Vessel, float]], anchor_watch: bool, now: float
     ) -> tuple[ProfileName, str] | None:
+        if own.sog_kn is None:
+            return None
         # A ship that is lying still when the watch begins is taken to have lain so for long.
-        began_still = self.still is None and (own.sog_kn or 0) < 0.3
+        began_still = self.still is None and own.sog_kn < CREEPING_KN
         here = Stay(own.lat, own.lon, now - SUSTAINED_S if began_still else now)
         if self.still is None or has_way(own) or not self.still.holds(own, BERTH_RADIUS_M):
             self.still = here
         if self.swinging is None or has_way(own) or not self.swinging.holds(own, _swing_m(own)):
             self.swinging = here
         still_s, swinging_s = now - self.still.since, now - self.swinging.since
-        if own.sog_kn is None:
-            return None
         if anchor_watch or own.nav_status == AT_ANCHOR:
             return ("anchor", "at anchor") if swinging_s >= DECLARED_S else None
         if own.nav_status == MOORED and still_s >= DECLARED_S:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forepeak import KNOT, Columns, Vessel, offsets_m
-from forepeak_plugins.collision.approach import ASSUMED_LENGTH_M, STEERAGE_KN, Body
+from forepeak_plugins.collision.approach import ASSUMED_LENGTH_M, CREEPING_KN, Body
 
 _RADIAN = np.pi / 180
 
@@ -18,7 +18,7 @@ class Screen:
         east_m, north_m = offsets_m(lat, lon, columns.lat, columns.lon)
         course = columns.cog_deg * _RADIAN - east_m * (np.tan(lat * _RADIAN) / 6.39e6)
         velocity = np.exp(course * 1j) * (columns.sog_kn * KNOT)
-        self._moving = (columns.sog_kn >= STEERAGE_KN) & (course == course)
+        self._moving = (columns.sog_kn >= CREEPING_KN) & (course == course)
         velocity = np.where(self._moving, velocity, 0)
         self._offset = east_m * 1j + north_m + velocity * (now - columns.fix_time) - own.place
         self._motion = velocity - (own.velocity + 1e-9)

@@ -12,13 +12,16 @@ LEG_S, LEG_REPORTS, ODD_LEGS = 120.0, 4, 2
 SPEED_FACTOR, SPEED_MARGIN_KN = 1.5, 2.5
 STRAIGHT_DEG = 45.0
 SPEED_HOLD_S = 900.0
+COMMON_COUNT, COMMON_SHARE = 5, 0.05
+"""When so many moving vessels seem wrong together, the fault is in our clock or in the feed."""
 
 UNDER_WAY_KN = 3.0
 """Above this every class reports at least twice a minute."""
-SILENT_S = {"class_a": 180.0, "class_b": 360.0}
+SILENT_S = {"class_a": 300.0, "class_b": 420.0}
+"""A mast or a passing hull often hides a ship for three or four minutes."""
 NEAR_NM = {"class_a": 5.0, "class_b": 1.5}
 """Well inside the reach of 12.5 W from a mast, and of 2 W from a rail."""
-REGULAR_REPORTS, REGULAR_SHARE = 8, 0.25
+REGULAR_REPORTS, REGULAR_SHARE = 8, 0.15
 """She was heard this often in a row, with no gap longer than this share of the silence."""
 WITNESS_S = 60.0
 SILENT_HOLD_S = 900.0
@@ -54,10 +57,19 @@ class Leg(msgspec.Struct, gc=False):
         return too_slow or made_good_kn > self.most_kn * SPEED_FACTOR + SPEED_MARGIN_KN
 
 
-def false_speeds(picture: Picture, legs: dict[int, Leg]) -> Iterator[Finding]:
+def false_speeds(picture: Picture, legs: dict[int, Leg]) -> list[Finding]:
+    findings = list(_follow_legs(picture, legs))
+    if not findings:
+        return findings
+    odd = sum(leg.odd_before > 0 for leg in legs.values())
+    moving = sum(leg.most_kn > UNDER_WAY_KN for leg in legs.values())
+    return [] if odd >= max(COMMON_COUNT, COMMON_SHARE * moving) else findings
+
+
+def _follow_legs(picture: Picture, legs: dict[int, Leg]) -> Iterator[Finding]:
     for mmsi, vessel in picture.fresh.items():
         sog_kn, leg = vessel.sog_kn, legs.get(mmsi)
-        if sog_kn is None or vessel.motion_derived or vessel.coarse or not vessel.is_ship:
+        if sog_kn is None or vessel.motion_derived or vessel.coarse or not vessel.is_ship or mmsi in picture.twins:
             continue
         if leg is None or leg.time < vessel.first_time:  # A jump starts a new track.
             legs[mmsi] = Leg.starting(vessel, sog_kn)

@@ -1,5 +1,6 @@
 """Positions that cannot be: one vessel's jump, one MMSI in two places, and many jumps at once."""
 
+import math
 from collections.abc import Iterator
 
 from forepeak import NM, Finding, Jump, Picture, Vessel, offsets_m, range_bearing
@@ -8,9 +9,8 @@ RECENT_S, HOLD_S = 180.0, 900.0
 COMPANY_S = 20.0
 """How long a jump waits for others, since interference is one alert however many vessels it moves."""
 TWIN_REPORTS = 3
-APART_NM = 0.5
+DIRECT_NM, RELAY_DELAY_H, ALONG_TRACK_SINE = 12.0, 0.5, 0.7
 AREA_NM, AREA_JUMPS, AREA_SHARE = 12.0, 3, 0.1
-MOST_JUMPS = 100
 
 
 class Jumps:
@@ -24,7 +24,7 @@ class Jumps:
         for jump in confirmed:
             if jump.own:
                 yield _own_jump(jump)
-            elif jump.after.is_ship and not _retraces(jump.before, jump.after) and len(self._recent) < MOST_JUMPS:
+            elif jump.after.is_ship and not _is_relay_delay(jump.before, jump.after, picture.own_ship):
                 self._recent[jump.after.mmsi] = jump
         self._recent = {m: jump for m, jump in self._recent.items() if picture.now - jump.after.fix_time < RECENT_S}
         self._together &= self._recent.keys()
@@ -55,7 +55,7 @@ def two_places(picture: Picture) -> Iterator[Finding]:
     for mmsi, twin in picture.twins.items():
         target = picture.targets[mmsi]
         both_heard = twin.reports >= TWIN_REPORTS and target.fix_time > twin.first_time
-        if both_heard and target.is_ship and _apart_nm(target, twin) > APART_NM and not _retraces(target, twin):
+        if both_heard and target.is_ship and not _is_relay_delay(target, twin, picture.own_ship):
             text = f"{target.label} is heard in two places, {_apart_nm(target, twin):.1f} NM apart"
             yield Finding("integrity.two_places", "caution", text, mmsi, _places(target, twin), hold_s=HOLD_S)
 
@@ -66,12 +66,19 @@ def _own_jump(jump: Jump) -> Finding:
     return Finding("integrity.gnss", "warning", f"{text}. Check it by other means", None, evidence, hold_s=HOLD_S)
 
 
-def _retraces(first: Vessel, second: Vessel) -> bool:
-    """Whether one place is where the other has lately been: the same ship, heard through a slow relay."""
+def _is_relay_delay(first: Vessel, second: Vessel, own: Vessel | None) -> bool:
+    """Whether the places are one ship at two times, as when a feed merges fast and slow receivers.
+
+    What is near own ship is heard directly, and has no such excuse.
+    """
+    if own and min(_apart_nm(own, first), _apart_nm(own, second)) < DIRECT_NM:
+        return False
+    distance_nm, line_deg = range_bearing(first.lat, first.lon, second.lat, second.lon)
     return any(
-        range_bearing(lat, lon, late.lat, late.lon)[0] < 0.1
-        for early, late in ((first, second), (second, first))
-        for _, lat, lon in early.trail()
+        vessel.cog_deg is not None
+        and distance_nm < (vessel.sog_kn or 0) * RELAY_DELAY_H
+        and abs(math.sin(math.radians(vessel.cog_deg - line_deg))) < ALONG_TRACK_SINE
+        for vessel in (first, second)
     )
 
 
