@@ -58,7 +58,16 @@ def install() -> None:
 def isolated(*command: str | Path) -> list[str | Path]:
     """The same command, in a new network namespace with loopback alone."""
     unshare = ["unshare", "-n"] if os.geteuid() == 0 else ["unshare", "-rn"]
-    return [*unshare, "env", f"{NAMESPACE_MARK}=1", "sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"', "sh", *command]
+    return [
+        *unshare,
+        "env",
+        f"{NAMESPACE_MARK}=1",
+        "sh",
+        "-c",
+        'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"',
+        "sh",
+        *command,
+    ]
 
 
 def is_isolated() -> bool:

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from outputs.watch import eventually
+from daemon import until
 
 
 class Broker:
@@ -22,7 +22,7 @@ class Broker:
         lines = ["user root", f"listener {self.port} 127.0.0.1", *(settings or ["allow_anonymous true"])]
         config.write_text("\n".join(lines) + "\n")
         self.processes.append(subprocess.Popen([self._program("mosquitto"), "-c", config], stderr=subprocess.DEVNULL))
-        eventually(self._listening)
+        until(self._listening)
 
     def read(self, topic, *options, count=1):
         command = [self._program("mosquitto_sub"), "-h", "127.0.0.1", "-p", str(self.port), "-t", topic, *self._login]

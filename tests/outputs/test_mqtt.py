@@ -3,8 +3,9 @@ import subprocess
 
 import pytest
 
+from daemon import until
 from forepeak_plugins.mqtt import Mqtt, MqttSettings
-from outputs.watch import Watch, eventually
+from outputs.watch import Watch
 
 KEPT_SESSION = ("-c", "-i", "reader", "-q", "1")
 
@@ -27,7 +28,7 @@ def test_mosquitto_gets_the_events_in_order_and_keeps_what_stands(broker):
         assert (standing["text"], standing["acknowledged"]) == ('A "B"\nC', True)
         assert json.loads(broker.read("ship/summary")[0])["distance_nm"] == 12.5
         assert broker.read("ship/status") == ["online"]
-    eventually(lambda: broker.read("ship/status") == ["offline"])
+    until(lambda: broker.read("ship/status") == ["offline"])
 
 
 def test_a_lost_broker_is_a_fault_and_a_new_start_restates_the_alerts(broker):
@@ -37,7 +38,7 @@ def test_a_lost_broker_is_a_fault_and_a_new_start_restates_the_alerts(broker):
         watch.raise_alert(1)
         broker.stop()
         with pytest.raises(ConnectionError, match="lost"):
-            eventually(output.poll)
+            until(output.poll)
     broker.start()
     with watch.running(Mqtt(settings)):
         assert json.loads(broker.read("forepeak/alerts")[0])[0]["alert"] == 1

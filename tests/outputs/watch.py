@@ -1,7 +1,6 @@
 """A stand-in for the host, so that a test can put one output through an alert's whole life."""
 
 import contextlib
-import time
 
 import msgspec
 
@@ -58,11 +57,3 @@ class Watch:
     def _tell(self, event, alert):
         if self.output:
             self.output.send({"event": event, "alert": alert.number, "text": alert.finding.text})
-
-
-def eventually(look, timeout_s=30):
-    deadline = time.monotonic() + timeout_s
-    while not (found := look()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
-    return found

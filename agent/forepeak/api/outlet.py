@@ -1,6 +1,7 @@
 """A way for an output to send lines: to TCP clients, as UDP datagrams, or down a serial port."""
 
 import contextlib
+import re
 import socket
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -33,6 +34,7 @@ class Outlet:
     """
 
     def __init__(self, to: str, bridge: Bridge) -> None:
+        self.check(to)
         inputs = [health.port for health in bridge.view().inputs]
         self._clients: list[socket.socket] = []
         self._port: socket.socket | serial.Serial
@@ -43,6 +45,14 @@ class Outlet:
             self._aim(to, inputs)
         else:
             self._open_serial(to, inputs)
+
+    @staticmethod
+    def check(to: str) -> None:
+        """Refuse a malformed address without opening it: for the `__post_init__` of settings."""
+        if to.startswith(("tcp://", "udp://")):
+            host_and_port(to)
+        elif not re.fullmatch(r"/[^?]+(\?baud=[1-9]\d*)?", to):
+            raise InputError(f"{to} is not like tcp://HOST:PORT, udp://HOST:PORT or /dev/PORT?baud=4800")
 
     def send(self, lines: Sequence[bytes]) -> None:
         """Send lines that have their line ends. A TCP client that falls behind is dropped, and may come back."""

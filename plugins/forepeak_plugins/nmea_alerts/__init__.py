@@ -14,6 +14,9 @@ class NmeaAlertsSettings(Settings, frozen=True):
     talker: Annotated[str, msgspec.Meta(pattern=r"^[A-Z][A-Z0-9]\Z")] = "U1"
     maker: Annotated[str, msgspec.Meta(pattern=r"^[A-Z0-9]{3}\Z")] = "FPK"
 
+    def __post_init__(self) -> None:
+        Outlet.check(self.to)
+
 
 class NmeaAlerts(Output):
     name = "nmea_alerts"

@@ -6,6 +6,10 @@ from forepeak import Bridge, Outlet, Output, Plugin, Settings, hookimpl
 class RelaySettings(Settings, frozen=True):
     to: tuple[str, ...] = ("tcp://127.0.0.1:10110",)
 
+    def __post_init__(self) -> None:
+        for to in self.to:
+            Outlet.check(to)
+
 
 class NmeaRelay(Output):
     name = "nmea_relay"

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import msgspec
 
-from forepeak import Input, InputError, Plugin, Settings, hookimpl
+from forepeak import Input, InputError, Plugin, Settings, hookimpl, host_and_port
 from forepeak_plugins.ports.files import read_file, read_pipe
 from forepeak_plugins.ports.network import read_tcp, read_udp
 from forepeak_plugins.ports.serial_line import read_serial
@@ -25,9 +25,9 @@ class Ports(Input):
 
     def read(self, port: str) -> Iterator[bytes]:
         if port.startswith("tcp://"):
-            return read_tcp(port)
+            return read_tcp(*host_and_port(port))
         if port.startswith("udp://"):
-            return read_udp(port)
+            return read_udp(*host_and_port(port, default_host="0.0.0.0"))  # Broadcasts need every interface.
         name, fixed, baud = port.removeprefix("file://").partition("?baud=")
         if fixed and not (baud.isdecimal() and int(baud) <= MAX_BAUD):
             raise InputError(f"{port}: the baud rate must be a whole number, such as 38400")

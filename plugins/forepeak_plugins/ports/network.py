@@ -4,7 +4,6 @@ import contextlib
 import socket
 from collections.abc import Iterator
 
-from forepeak import host_and_port
 from forepeak_plugins.ports.pacing import BLOCK_BYTES, paced
 
 CONNECT_TIMEOUT_S = 5
@@ -13,8 +12,8 @@ KEEPALIVE = {socket.TCP_KEEPIDLE: 10, socket.TCP_KEEPINTVL: 5, socket.TCP_KEEPCN
 UDP_BUFFER_BYTES = 1 << 20
 
 
-def read_tcp(url: str) -> Iterator[bytes]:
-    with socket.create_connection(host_and_port(url), CONNECT_TIMEOUT_S) as connection:
+def read_tcp(host: str, port: int) -> Iterator[bytes]:
+    with socket.create_connection((host, port), CONNECT_TIMEOUT_S) as connection:
         connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
         for option, value in KEEPALIVE.items():
             connection.setsockopt(socket.IPPROTO_TCP, option, value)
@@ -27,9 +26,8 @@ def read_tcp(url: str) -> Iterator[bytes]:
         yield from paced(connection.fileno(), receive)
 
 
-def read_udp(url: str) -> Iterator[bytes]:
-    """With no host it listens on every interface, which broadcasts need."""
-    family, kind, _, _, address = socket.getaddrinfo(*host_and_port(url, "0.0.0.0"), type=socket.SOCK_DGRAM)[0]
+def read_udp(host: str, port: int) -> Iterator[bytes]:
+    family, kind, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM)[0]
     with socket.socket(family, kind) as listener:
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, UDP_BUFFER_BYTES)
         listener.setblocking(False)

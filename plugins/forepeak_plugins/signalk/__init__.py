@@ -13,6 +13,9 @@ STATES = {"caution": "alert", "warning": "warn", "alarm": "alarm", "emergency": 
 class SignalKSettings(Settings, frozen=True):
     to: Annotated[str, msgspec.Meta(pattern="^udp://")] = "udp://127.0.0.1:4123"
 
+    def __post_init__(self) -> None:
+        Outlet.check(self.to)
+
 
 class SignalK(Output):
     name = "signalk"

@@ -1,0 +1,1 @@
+"""Finding the transponder, or what is wrong with it."""
