@@ -17,6 +17,7 @@ from forepeak_plugins.risk.tables import NUMBERS, conditions_table, plain_word, 
 
 NOT_FACTORS = ("level", "year", "event", "cause")
 """Cause and event are known only afterwards. The event serves to pick out the collisions."""
+MIN_ACCIDENTS = 30
 MAX_WORDS = 30
 """A column with more is a name or a narrative."""
 
@@ -55,6 +56,24 @@ def _mostly_numbers(cells: list[str]) -> bool:
             float(cell.replace(",", "."))
             numbers += 1
     return numbers > 0.8 * len(filled)
+
+
+def check_learnable(accidents: pd.DataFrame) -> None:
+    if len(accidents) < MIN_ACCIDENTS:
+        raise InputError(f"{len(accidents)} accidents are too few to learn from: at least {MIN_ACCIDENTS} are needed")
+    if accidents["level"].nunique() < 2:
+        raise InputError("column 'level' is the same in every row, so there is nothing to learn")
+
+
+def check_words(accidents: pd.DataFrame, factors: Sequence[Factor]) -> None:
+    """Records can be folded into a model only in its own terms."""
+    if not any(factor.name in accidents for factor in factors):
+        raise InputError(f"no column is a factor of the model: {', '.join(factor.name for factor in factors)}")
+    for factor in factors:
+        if isinstance(factor, Choice) and factor.name in accidents:
+            for word in accidents[factor.name].dropna().unique():
+                if word not in factor.words:
+                    raise InputError(f"column {factor.name!r}: {word!r} is not one of: {', '.join(factor.words)}")
 
 
 def offered_factors(accidents: pd.DataFrame) -> list[Factor]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from forepeak_plugins.risk.severity import LEVELS, SERIOUS_LEVEL
+from forepeak_plugins.risk.severity import LEVELS
 
 Array = NDArray[np.floating]
 
@@ -70,11 +70,12 @@ def floors_of(level_shares: Array) -> Array:
 def held_out_error(nodes: Array, outcomes: Array) -> float:
     """The squared error on each accident had it been left out, where guessing the average gives 1.
 
-    It is the mean for two questions: whether the level is above 1, and whether it is serious. Least squares gives it
-    without refitting (Allen's PRESS).
+    It is the mean over the questions "level 2 or above?" to "level 5?", so that the rare, grave levels count as much as
+    the common ones. Least squares gives it without refitting (Allen's PRESS).
     """
-    questions = np.column_stack([outcomes[:, 1:].sum(axis=1), outcomes[:, SERIOUS_LEVEL - 1 :].sum(axis=1)])
-    state = Kalman.prior()._replace(weights=np.zeros((NODES + 1, 2))).updated(nodes, questions)
+    state = Kalman.prior().updated(nodes, outcomes)
     leverage = np.einsum("ij,ij->i", nodes @ state.covariance.astype(nodes.dtype), nodes)
-    errors = (questions - nodes @ state.weights.astype(nodes.dtype)) / (1 - leverage[:, None])
-    return float(np.mean((errors**2).mean(axis=0) / np.maximum(questions.var(axis=0), 1e-6)))
+    errors = (outcomes - nodes @ state.weights.astype(nodes.dtype)) / (1 - leverage[:, None])
+    at_or_above = np.tri(LEVELS)[:, 1:]
+    spread = (outcomes @ at_or_above).var(axis=0)
+    return float(np.mean(((errors @ at_or_above) ** 2).mean(axis=0)[spread > 0] / spread[spread > 0]))

@@ -6,18 +6,17 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from forepeak import InputError
-from forepeak_export.risk.accidents import conditions_of, offered_factors
+from forepeak_export.risk.accidents import check_learnable, conditions_of, offered_factors
 from forepeak_export.risk.elm import Array, Kalman, hidden, one_hot, probabilities
 from forepeak_export.risk.search import search_input_weights, select_factors
 from forepeak_plugins.risk.factors import Factor, encode
 from forepeak_plugins.risk.severity import ANY_ACCIDENT, LEVELS
 
-MEMBERS = 6
-MIN_ACCIDENTS, MIN_COLLISIONS = 30, 100
+MEMBERS = 8
+MIN_COLLISIONS = 100
 MAX_SEARCH_ROWS = 30_000
 
-BLANKED_SHARE, BLANKED_TRUST = 0.35, 0.25
+BLANKED_TRUST = 0.25
 """Each accident is also learned with some factors blanked, so that an unknown one gives the average over its values."""
 
 
@@ -35,7 +34,8 @@ class Ensemble(NamedTuple):
 
     def updated(self, accidents: pd.DataFrame, seed: int = 0) -> "Ensemble":
         """Fold in records. The earlier ones are not needed, since the filters hold all that they taught."""
-        blank = np.random.default_rng(seed).random(accidents.shape) < BLANKED_SHARE
+        random = np.random.default_rng(seed).random
+        blank = random(accidents.shape) < random((len(accidents), 1))  # From a few of a row's factors to all of them.
         inputs = np.vstack([encode(self.factors, conditions_of(rows)) for rows in (accidents, accidents.mask(blank))])
         outcomes = np.tile(one_hot(accidents["level"].to_numpy()), (2, 1))
         trust = np.repeat([1 - BLANKED_TRUST, BLANKED_TRUST], len(accidents))
@@ -64,16 +64,12 @@ class Ensemble(NamedTuple):
 
 
 def fit(accidents: pd.DataFrame, seed: int = 0) -> Ensemble:
-    factors = choose_factors(accidents, seed)
+    check_learnable(accidents)
+    factors = choose_factors(accidents, offered_factors(accidents), seed)
     return Ensemble.untrained(factors, fly_swarm(accidents, factors, seed)[:MEMBERS]).updated(accidents, seed)
 
 
-def choose_factors(accidents: pd.DataFrame, seed: int) -> list[Factor]:
-    if len(accidents) < MIN_ACCIDENTS:
-        raise InputError(f"{len(accidents)} accidents are too few to learn from: at least {MIN_ACCIDENTS} are needed")
-    if accidents["level"].nunique() < 2:
-        raise InputError("column 'level' is the same in every row, so there is nothing to learn")
-    factors = offered_factors(accidents)
+def choose_factors(accidents: pd.DataFrame, factors: Sequence[Factor], seed: int) -> list[Factor]:
     blocks, outcomes = _search_set(accidents, factors, seed)
     return [factor for factor, kept in zip(factors, select_factors(blocks, outcomes, seed), strict=True) if kept]
 

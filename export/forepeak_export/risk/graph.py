@@ -11,7 +11,16 @@ from onnx.numpy_helper import from_array, to_array
 from forepeak_export.onnx_file import save_model
 from forepeak_export.risk.elm import Kalman, floors_of
 from forepeak_export.risk.ensemble import Ensemble
-from forepeak_plugins.risk.severity import ANY_ACCIDENT, COLLISION, FEATURES, LEVELS, SERIOUS_LEVEL, Details, Severity
+from forepeak_plugins.risk.severity import (
+    ANY_ACCIDENT,
+    COLLISION,
+    FEATURES,
+    LEVELS,
+    SERIOUS_LEVEL,
+    SHIPPED_MODEL,
+    Details,
+    Severity,
+)
 
 NORMAL_95TH_PERCENTILE = 1.645
 
@@ -79,9 +88,9 @@ def save(ensemble: Ensemble, path: Path) -> None:
     save_model(graph, path, "risk", FEATURES, msgspec.to_builtins(details))
 
 
-def load(path: Path) -> Ensemble:
+def load(path: Path | str | None) -> Ensemble:
     details = Severity(path).details
-    arrays = {tensor.name: to_array(tensor) for tensor in onnx.load(path).graph.initializer}
+    arrays = {tensor.name: to_array(tensor) for tensor in onnx.load(path or SHIPPED_MODEL).graph.initializer}
     filters = [
         [Kalman(weights, root @ root.T) for weights, root in zip(*members, strict=True)]
         for members in zip(

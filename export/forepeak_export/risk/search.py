@@ -17,7 +17,7 @@ from forepeak_export.risk.elm import NODES, Array, held_out_error, hidden
 
 WEIGHT_LIMIT = 1.0
 GENOMES, GENERATIONS, MACHINES_PER_GENOME = 12, 10, 3
-PARTICLES, FLIGHTS = 24, 20
+PARTICLES, FLIGHTS = 24, 8
 
 
 def random_weights(inputs: int, count: int, seed: int) -> list[Array]:

@@ -25,8 +25,7 @@ class Choices(NamedTuple):
     k: int = 48
     beam_weight: float = 1.0
     """Of beam against length, in the distance."""
-    gt_reach: float = 0.006
-    dwt_reach: float = 0.025
+    reach: float = 0.006
     """Neighbours nearer than this count about alike, and the others by the inverse square of their distance."""
     count_power: float = 0.75
     """How much more a prototype counts for holding more ships."""
@@ -157,7 +156,7 @@ def save(
     counts = prototypes["ships"] ** choices.count_power
     family_ships = prototypes.groupby(["category", "family"])["ships"].transform("sum")
     rarity = 1 / family_ships.clip(lower=RAREST_FAMILY_SHIPS) ** choices.rarity_power
-    reaches = [[reach, choices.range_reach, choices.range_reach] for reach in (choices.gt_reach, choices.dwt_reach)]
+    reaches = [[choices.reach, choices.range_reach, choices.range_reach]] * 2
     integers = {
         "starts": sizes.cumsum() - sizes,
         "ends": sizes.cumsum(),

@@ -31,7 +31,9 @@ def make_prototypes(ships: pd.DataFrame, designs: pd.DataFrame | None) -> pd.Dat
     prototypes["depth"] = prototypes["depth"].where(groups["depth"].count() * 2 > groups.size())
     votes = groups["family"].value_counts().reset_index("family")["family"]
     prototypes["family"] = votes[~votes.index.duplicated()]
-    return prototypes.reset_index("category").reset_index(drop=True)
+    # Shuffled, since onnxruntime's search for the nearest is slowest on sorted ones.
+    shuffled = prototypes.reset_index("category").sample(frac=1, random_state=0)
+    return shuffled.sort_values("category", kind="stable", ignore_index=True)
 
 
 def _fill_deadweight(logs: pd.DataFrame) -> pd.Series:

@@ -1,5 +1,7 @@
 """Choose the KNN's settings and size its ranges by cross-validation, with sister ships kept in one fold."""
 
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -13,7 +15,7 @@ from forepeak_export.tonnage import graph
 from forepeak_export.tonnage.graph import RAREST_FAMILY_SHIPS, Choices
 from forepeak_export.tonnage.prototypes import make_prototypes
 from forepeak_export.tonnage.ships import hulls_of, sisters
-from forepeak_plugins.tonnage.estimator import ClassTable, Estimator
+from forepeak_plugins.tonnage.estimator import MAX_DISTANCE, ClassTable, Estimator
 
 FOLDS = 5
 COVERAGE = 0.9
@@ -24,8 +26,7 @@ TONNAGES = ["gt", "dwt"]
 _CANDIDATES = {
     "k": (3, 6, 12, 24, 48),
     "beam_weight": (0.3, 0.6, 1.0, 2.0),
-    "gt_reach": (0.003, 0.006, 0.012, 0.025, 0.05),
-    "dwt_reach": (0.003, 0.006, 0.012, 0.025, 0.05),
+    "reach": (0.003, 0.006, 0.012, 0.025),
     "count_power": (0.0, 0.5, 0.75, 0.9, 1.0),
     "middle": (0.15, 0.4, 1.0),
     "range_reach": (0.003, 0.01, 0.03),
@@ -74,13 +75,37 @@ def fit(ships: pd.DataFrame, designs: pd.DataFrame | None) -> Trained:
     ships = learnable(ships)
     validation = _Validation(ships, designs)
     best = Choices()
+    loss = cache(validation.loss)
     for name, values in _CANDIDATES.items():  # One at a time, as they hardly interact.
-        dimensions = ["depth"] if name == "depth_power" else []
+        dimensions = ("depth",) if name == "depth_power" else ()
         candidates = [best._replace(**{name: value}) for value in values]  # type: ignore[arg-type]
-        best = min(candidates, key=lambda choices: validation.loss(choices, dimensions))
+        best = min(candidates, key=lambda choices: loss(choices, dimensions))
     margins = validation.margins(validation.errors(best, []))
-    with_deadweight = learnable_categories(ships.dropna(subset="dwt"))
-    return Trained(make_prototypes(ships, designs), best, margins, with_deadweight)
+    trained = Trained(make_prototypes(ships, designs), best, margins, learnable_categories(ships.dropna(subset="dwt")))
+    for category, added in _margins_for_other_fleets(ships, trained.estimator()).items():
+        margins[category] = [margin + added for margin in margins[category]]
+    return trained
+
+
+def _margins_for_other_fleets(ships: pd.DataFrame, estimator: Estimator) -> dict[str, float]:
+    """A category that only one of several sources holds is one nation's fleet, which cannot show how others differ.
+
+    Its ranges are widened until they would hold the gross tonnage of other such categories' ships of like size.
+    """
+    lone = ships[ships.groupby("category")["source"].transform("nunique") == 1]
+    added = {}
+    for category in lone["category"].unique() if ships["source"].nunique() > 1 else ():
+        if len(strangers := lone[lone["category"] != category]):
+            found = estimator.neighbours(category, hulls_of(strangers))
+            errors = np.log(found.tonnages[:, 0] / strangers[["gt"]].to_numpy())[found.distance <= MAX_DISTANCE]
+            added[category] = max(float(np.quantile(_misses(errors), COVERAGE)), 0) if len(errors) else 0
+    return added
+
+
+def _misses(errors: np.ndarray) -> np.ndarray:
+    """How far the truth lies outside each range. Negative if it is inside."""
+    misses: np.ndarray = np.maximum(errors[..., 1], -errors[..., 2])
+    return misses
 
 
 class _Validation:
@@ -97,7 +122,7 @@ class _Validation:
             (known / known.groupby([ships["source"], ships["category"]]).transform("mean")).fillna(0).to_numpy()
         )
 
-    def errors(self, choices: Choices, dimensions: list[str]) -> np.ndarray:
+    def errors(self, choices: Choices, dimensions: Sequence[str]) -> np.ndarray:
         """In logarithms: for each ship and tonnage, its estimate, low and high less the truth."""
         estimates = np.full((len(self._ships), 2, 3), np.nan)
         for prototypes, test in self._folds:
@@ -110,11 +135,11 @@ class _Validation:
 
     def margins(self, errors: np.ndarray) -> dict[str, list[float]]:
         """How much wider than the neighbours' spread each category's ranges must be to hold `COVERAGE`."""
-        misses = pd.DataFrame(np.maximum(errors[..., 1], -errors[..., 2])).groupby(self._ships["category"])
+        misses = pd.DataFrame(_misses(errors)).groupby(self._ships["category"])
         needed = misses.quantile(COVERAGE).fillna(0).clip(lower=0)
         return {category: row.tolist() for category, row in needed.iterrows()}
 
-    def loss(self, choices: Choices, dimensions: list[str]) -> float:
+    def loss(self, choices: Choices, dimensions: Sequence[str]) -> float:
         """The estimates' error, damped because registers hold mistakes, plus the pinball loss of the ranges' ends.
 
         Each family counts alike in the second, or the best range would be one that gives up on the rare ones.

@@ -14,6 +14,8 @@ from forepeak_plugins.risk.level import Reason, encounter_reason, safety_level, 
 from forepeak_plugins.risk.severity import COLLISION, LEVELS, NOTE, SERIOUS, Severity
 from forepeak_plugins.risk.wind import FORMATTERS, Wind
 
+EASING_S = 240.0
+"""How long the greatest urgency takes to fade."""
 WITHHELD_NOTE = "No estimate of how bad an accident would be: type and tonnage are unknown, or unlike any on record."
 
 Estimate = tuple[float, ...]
@@ -51,6 +53,8 @@ class RiskAnalyser(Analyser):
         super().__init__(settings)
         self._severity = Severity(settings.model)
         self._wind = Wind()
+        self._urgencies: dict[int, float] = {}
+        self._eased_at = 0.0
         self._stated: dict[int | None, dict[str, Any]] = {}
         self._worst: dict[str, Any] | None = None
         # The model's inputs change a few times an hour, and an encounter's urgency all the time.
@@ -88,16 +92,23 @@ class RiskAnalyser(Analyser):
 
         risks: dict[int | None, dict[str, Any]] = {}
         encounters = []
-        for mmsi, approach in (picture.fact("cpa") or {}).items():
-            if approach.urgency > 0 and (target := picture.targets.get(mmsi)):
-                collision = self._collision(own_case, Case(*self._ship(picture, target), *circumstances))
-                reason = encounter_reason(
-                    target.label, approach.urgency, collision[SERIOUS], self._severity.usual_serious
-                )
-                risks[mmsi] = _risk(collision, [*reasons, reason])
-                encounters.append(reason)
+        for mmsi, urgency in self._eased_urgencies(picture).items():
+            target = picture.targets[mmsi]
+            collision = self._collision(own_case, Case(*self._ship(picture, target), *circumstances))
+            reason = encounter_reason(target.label, urgency, collision[SERIOUS], self._severity.usual_serious)
+            risks[mmsi] = _risk(collision, [*reasons, reason])
+            encounters.append(reason)
         risks[None] = _risk(estimate, [*reasons, *sorted(encounters)[-1:]])
         return risks
+
+    def _eased_urgencies(self, picture: Picture) -> dict[int, float]:
+        """An urgency rises at once and falls slowly, or a yawing ship would make the level flicker."""
+        easing, self._eased_at = (picture.now - self._eased_at) / EASING_S, picture.now
+        urgencies = {mmsi: urgency - easing for mmsi, urgency in self._urgencies.items()}
+        for mmsi, approach in (picture.fact("cpa") or {}).items():
+            urgencies[mmsi] = max(approach.urgency, urgencies.get(mmsi, 0))
+        self._urgencies = {mmsi: one for mmsi, one in urgencies.items() if one > 0 and mmsi in picture.targets}
+        return self._urgencies
 
     def _ship(self, picture: Picture, ship: Vessel, gt: float | None = None) -> tuple[str | None, Any, float | None]:
         tonnage = picture.fact("tonnage", ship.mmsi)

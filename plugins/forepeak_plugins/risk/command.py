@@ -1,26 +1,21 @@
 """`forepeak risk`."""
 
-from __future__ import annotations
-
 import math
 import sys
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from forepeak import Config, configured, csv_writer
+from forepeak import Chunk, Config, configured, csv_writer
 from forepeak_plugins.risk.analyser import RiskAnalyser
 from forepeak_plugins.risk.factors import Choice, Conditions
 from forepeak_plugins.risk.hazards import HAZARDS, Declared, declared
 from forepeak_plugins.risk.level import safety_level, severity_reason
 from forepeak_plugins.risk.severity import NOTE, SERIOUS, Severity
 from forepeak_plugins.risk.tables import conditions_table, read_numbers, read_words
-
-if TYPE_CHECKING:
-    from forepeak import Chunk
 
 ADDED = ("p1", "p2", "p3", "p4", "p5", "p_serious", "serious_low", "serious_high", "safety_level", "label", "reasons")
 WITHHELD = "severity withheld: type and tonnage are unknown or unlike any on record"

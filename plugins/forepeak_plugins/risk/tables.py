@@ -1,17 +1,12 @@
 """The columns of a table of conditions or accidents, as the command and the trainer both read them."""
 
-from __future__ import annotations
-
 import calendar
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from forepeak import Table, ship_category
-
-if TYPE_CHECKING:
-    from forepeak import Chunk
+from forepeak import Chunk, Table, ship_category
 
 NUMBERS = {"month": (1, 12), "hour": (0, 24), "gt": (0, 1_000_000), "length": (0, 500)}
 """The columns that always hold numbers, with their limits."""

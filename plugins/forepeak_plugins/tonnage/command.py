@@ -1,22 +1,16 @@
 """`forepeak tonnage`."""
 
-from __future__ import annotations
-
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 import msgspec
 
-from forepeak import Config, configured, csv_writer
+from forepeak import Chunk, Config, configured, csv_writer
 from forepeak_plugins.tonnage.analyser import TonnageAnalyser
 from forepeak_plugins.tonnage.estimator import Estimator, Tonnage
 from forepeak_plugins.tonnage.register import IDENTITIES, Register, read_identities
 from forepeak_plugins.tonnage.tables import read_hulls, ship_table
-
-if TYPE_CHECKING:
-    from forepeak import Chunk
 
 ADDED = ("est_gt", "gt_low", "gt_high", "est_dwt", "dwt_low", "dwt_high", "tonnage_class", "tonnage_source")
 

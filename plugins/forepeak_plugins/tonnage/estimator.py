@@ -83,10 +83,10 @@ class Estimator:
     def neighbours(self, category: str, dimensions_m: NDArray[np.float64]) -> Neighbours:
         """What the nearest prototypes of a category say, however far away they are."""
         index = np.array([self.details.categories.index(category)])
-        hulls = dimensions_m.clip(max=1e6).astype(np.float32)
+        hulls, places = np.unique(dimensions_m.clip(max=1e6).astype(np.float32), axis=0, return_inverse=True)
         starts = range(0, len(hulls), _BATCH_ROWS)
         batches = [self._model.run(category=index, hulls=hulls[start : start + _BATCH_ROWS]) for start in starts]
-        return Neighbours(*map(np.concatenate, zip(*batches, strict=True)))
+        return Neighbours(*(np.concatenate(parts)[places.ravel()] for parts in zip(*batches, strict=True)))
 
     def registered(self, ship: Registered, category: str | None, dimensions_m: NDArray[np.float64]) -> Tonnage:
         """A known tonnage. Where the register names no family, the class is from that of most ships of her size."""

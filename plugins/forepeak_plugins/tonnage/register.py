@@ -1,17 +1,12 @@
 """A fleet's own register: known tonnages, which override the estimates."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from forepeak import InputError
+from forepeak import Chunk, InputError
 from forepeak_plugins.tonnage.kinds import family_of
 from forepeak_plugins.tonnage.tables import MAX_TONNAGE, ship_table
-
-if TYPE_CHECKING:
-    from forepeak import Chunk
 
 IDENTITIES = ("imo", "mmsi")
 MAX_SHIPS = 200_000

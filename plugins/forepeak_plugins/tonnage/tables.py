@@ -1,19 +1,13 @@
 """The columns of a table of ships, as the command, the register and the trainer all read them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from forepeak import Table
+from forepeak import Chunk, Table
 from forepeak_plugins.tonnage.kinds import category_of
-
-if TYPE_CHECKING:
-    from forepeak import Chunk
 
 DIMENSIONS = ("length", "beam", "draught", "depth")
 MAX_TONNAGE = 1_000_000
