@@ -21,7 +21,7 @@ MIN_ACCIDENTS = 30
 MAX_WORDS = 30
 """A column with more is a name or a narrative."""
 
-_KNOWN_COLUMNS = (*NUMBERS, "ship_type", "area", *HAZARDS, "year", "event", "cause")
+_KNOWN_COLUMNS = (*NUMBERS, "ship_type", "area", *HAZARDS, "event", "cause")
 _PERIODS = {"month": 12, "hour": 24}
 _KNOT_QUANTILES = (0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.87, 0.95, 0.995)
 

@@ -31,7 +31,7 @@ def one_hot(levels: NDArray[np.int64]) -> Array:
 
 
 class Kalman(NamedTuple):
-    """The output weights as a filter's state. Each accident is a noisy measurement of them, and they do not drift."""
+    """The output weights as a filter's state. Each accident is a noisy measurement of them."""
 
     weights: Array
     covariance: Array
@@ -39,6 +39,12 @@ class Kalman(NamedTuple):
     @classmethod
     def prior(cls) -> Self:
         return cls(np.zeros((NODES + 1, LEVELS)), np.diag([1 / PRIOR_PRECISION] * NODES + [1 / _CONSTANT_PRECISION]))
+
+    def faded(self, share: float) -> "Kalman":
+        """The step in time: keep only a share of what was measured, since fleets and reporting change."""
+        precision = np.linalg.inv(self.covariance)
+        covariance = np.linalg.inv(share * precision + (1 - share) * np.linalg.inv(Kalman.prior().covariance))
+        return Kalman(covariance @ (share * precision @ self.weights), covariance)
 
     def updated(self, nodes: Array, outcomes: Array, trust: Array | None = None) -> "Kalman":
         """Fold in accidents, each counting as much as its `trust`. Their order and grouping make no difference.

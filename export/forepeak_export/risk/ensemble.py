@@ -16,6 +16,8 @@ MEMBERS = 8
 MIN_COLLISIONS = 100
 MAX_SEARCH_ROWS = 30_000
 
+KEPT_EACH_YEAR = 0.85
+"""How much an accident counts against one a year later. It forecast each year from those before it best."""
 BLANKED_TRUST = 0.25
 """Each accident is also learned with some factors blanked, so that an unknown one gives the average over its values."""
 
@@ -27,6 +29,7 @@ class Ensemble(NamedTuple):
     """For accidents of any kind and for collisions, one for each member."""
     level_counts: Array
     """Likewise a row for each kind."""
+    latest_year: int | None = None
 
     @classmethod
     def untrained(cls, factors: list[Factor], input_weights: list[Array]) -> Self:
@@ -38,15 +41,19 @@ class Ensemble(NamedTuple):
         blank = random(accidents.shape) < random((len(accidents), 1))  # From a few of a row's factors to all of them.
         inputs = np.vstack([encode(self.factors, conditions_of(rows)) for rows in (accidents, accidents.mask(blank))])
         outcomes = np.tile(one_hot(accidents["level"].to_numpy()), (2, 1))
-        trust = np.repeat([1 - BLANKED_TRUST, BLANKED_TRUST], len(accidents))
+        years = accidents.get("year", pd.Series(np.nan, accidents.index))
+        latest_year = int(max(years.fillna(0).max(), self.latest_year or 0)) or None
+        ages = ((latest_year or 0) - years).fillna(0).to_numpy()
+        trust = np.outer([1 - BLANKED_TRUST, BLANKED_TRUST], KEPT_EACH_YEAR**ages).ravel()
+        kept = KEPT_EACH_YEAR ** (latest_year - self.latest_year) if latest_year and self.latest_year else 1
         kinds = [slice(None), np.tile(accidents["collision"], 2)]
-        filters = [list(states) for states in self.filters]
+        filters = [[state.faded(kept) for state in states] for states in self.filters]
         for member, weights in enumerate(self.input_weights):
             nodes = hidden(inputs, weights)
             for states, rows in zip(filters, kinds, strict=True):
                 states[member] = states[member].updated(nodes[rows], outcomes[rows], trust[rows])
         counts = np.array([outcomes[rows].sum(axis=0) / 2 for rows in kinds])
-        return self._replace(filters=filters, level_counts=self.level_counts + counts)
+        return self._replace(filters=filters, level_counts=self.level_counts + counts, latest_year=latest_year)
 
     def source_of(self, kind: int) -> int:
         """With too few collisions on record, a collision is judged like any accident."""

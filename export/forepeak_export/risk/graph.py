@@ -27,7 +27,8 @@ NORMAL_95TH_PERCENTILE = 1.645
 # Shapes are m members, n cases, 51 nodes with the constant, and 5 levels.
 _GRAPH = """
 risk (float[n, width] inputs, int64 kind) => (float[n, 8] estimates)
-<int64[1] last = {-1}, int64[6] one_more_node = {0, 0, 0, 0, 0, 1}, float zero = {0}, float half = {0.5}, float one = {1}>
+<int64[1] last = {-1}, int64[6] one_more_node = {0, 0, 0, 0, 0, 1},
+ float zero = {0}, float half = {0.5}, float one = {1}>
 {
     weighted = MatMul(inputs, input_weights)
     biased = Add(weighted, biases)
@@ -84,7 +85,7 @@ def save(ensemble: Ensemble, path: Path) -> None:
     graph = onnx.parser.parse_graph(_GRAPH)
     graph.initializer.extend(from_array(np.asarray(value, np.float32), name) for name, value in floats.items())
     graph.initializer.append(from_array(np.array(sources, np.int64), "sources"))
-    details = Details(ensemble.factors, ensemble.level_counts.astype(int).tolist())
+    details = Details(ensemble.factors, ensemble.level_counts.astype(int).tolist(), ensemble.latest_year)
     save_model(graph, path, "risk", FEATURES, msgspec.to_builtins(details))
 
 
@@ -98,4 +99,4 @@ def load(path: Path | str | None) -> Ensemble:
         )
     ]
     input_weights = list(np.concatenate([arrays["input_weights"], arrays["biases"]], axis=1))
-    return Ensemble(details.factors, input_weights, filters, np.array(details.level_counts, float))
+    return Ensemble(details.factors, input_weights, filters, np.array(details.level_counts, float), details.latest_year)

@@ -159,7 +159,7 @@ class _Validation:
 
 
 def _as_heard(ships: pd.DataFrame) -> pd.DataFrame:
-    """AIS gives length and beam each as two distances from the antenna, in whole metres, so a sum can be a metre out."""
+    """AIS gives length and beam each as two whole-metre distances from the antenna, so a sum can be a metre out."""
     random = np.random.default_rng(0).random
     sizes_m = ships[["length", "beam"]].to_numpy()
     sizes_m = sizes_m + (sizes_m % 1 == 0) * (random(sizes_m.shape) - 0.5)  # A whole number has been rounded before.

@@ -32,6 +32,7 @@ class Details(msgspec.Struct, frozen=True):
     factors: list[Factor]
     level_counts: list[list[int]]
     """How many accidents of each level it has learned from: of any kind, and collisions."""
+    latest_year: int | None
 
 
 class Severity:

@@ -8,7 +8,7 @@ from typing import Any
 
 from forepeak import Chunk, Table, ship_category
 
-NUMBERS = {"month": (1, 12), "hour": (0, 24), "gt": (0, 1_000_000), "length": (0, 500)}
+NUMBERS = {"year": (1900, 2100), "month": (1, 12), "hour": (0, 24), "gt": (0, 1_000_000), "length": (0, 500)}
 """The columns that always hold numbers, with their limits."""
 
 _ALIASES = {"ship_type": ("type", "vessel_type"), "gt": ("gross_tonnage", "est_gt"), "length": ("loa",)}
