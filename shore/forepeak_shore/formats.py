@@ -45,7 +45,7 @@ def _fix(record: Record) -> Fix | None:
 
 
 def _point(record: Record) -> dict[str, Any] | None:
-    return (fix := _fix(record)) and {"type": "Point", "coordinates": [fix.lon, fix.lat]}
+    return {"type": "Point", "coordinates": [fix.lon, fix.lat]} if (fix := _fix(record)) else None
 
 
 def _with_position(record: Record) -> list[Record]:

@@ -39,7 +39,7 @@ class Glance(msgspec.Struct, omit_defaults=True):
     def take_latest(self, time: int, summary: Summary) -> None:
         self.summary_at, self.period_s = time, summary.period_s
         self.vessel_name, self.mmsi = summary.name and summary.name[:100], summary.mmsi
-        self.safety_level, self.off = summary.risk.level, [name[:50] for name in summary.health.off[:30]]
+        self.safety_level, self.off = summary.risk.level, [name[:50] for name in summary.health.watches_off[:30]]
         self.take_position(time, summary, is_latest=True)
 
     def take_position(self, time: int, summary: Summary, is_latest: bool = False) -> None:

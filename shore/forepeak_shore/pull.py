@@ -90,7 +90,7 @@ def _resume(file: BinaryIO, header: bytes) -> int | None:
     whole, _, torn = file.read().rpartition(b"\n")
     last_line = whole.rpartition(b"\n")[2]
     try:
-        if first_line != header or not (whole or torn.startswith(b'{"')):
+        if first_line != header or not whole:
             raise ValueError
         if last_line == header.strip() and len(whole) <= len(header):
             cursor = 0

@@ -17,6 +17,8 @@ Level = Annotated[int, Meta(ge=1, le=5)]
 Seconds = Annotated[float, Meta(ge=0, le=1e7)]
 Time = Annotated[datetime, Meta(tz=True)]
 
+RAISE_NO_ALERTS = ("tonnage", "flow")
+
 _T = TypeVar("_T")
 
 
@@ -47,6 +49,10 @@ class Health(Struct, frozen=True):
     time_trusted: bool = True
     version: str | None = None
 
+    @property
+    def watches_off(self) -> list[str]:
+        return [name for name in self.off if name not in RAISE_NO_ALERTS]
+
 
 class ClosePass(Struct, frozen=True):
     time: Time
@@ -76,7 +82,8 @@ class Risk(Struct, frozen=True):
 
 
 class Flow(Struct, frozen=True):
-    count: Amount | None = None
+    last_count: Amount | None = None
+    """In the step before `start`."""
     step_s: Seconds = 3600
     start: Time | None = None
     forecast: list[Amount] = []

@@ -82,6 +82,7 @@ class SyntheticShip:
         by_type = {kind: count * TYPES[kind][1] for kind, count in vessels.items()}
         forecast = [round(18 * _tide(end + step * HOUR_S), 1) for step in range(1, 13)]
         flow = {"count": None if blind else sum(vessels.values()), "step_s": HOUR_S, "start": iso_time(end)}
+        flow["last_count"] = flow["count"]
         flow |= {"forecast": forecast, "low": [round(0.6 * n) for n in forecast]}
         flow |= {"high": [round(1.5 * n) for n in forecast]}
         track = [(before, self.fix(end - before)) for before in range(HOUR_S, 0, -600)]

@@ -19,7 +19,7 @@ DAY_S = 86_400
 HANDSHAKE_BYTES, REQUEST_BYTES = 6000, 1000
 """Set aside before an attempt, so that one cut short by a power failure is counted too."""
 PACKET_OVERHEAD = 1.08
-LEAST_BATCH_BYTES, FIRST_BATCH_BYTES, MOST_BATCH_BYTES = 2 << 10, 64 << 10, 512 << 10
+LEAST_BATCH_BYTES, FIRST_BATCH_BYTES, MOST_BATCH_BYTES = 4 << 10, 64 << 10, 512 << 10
 SHARE_AT_MIDNIGHT = 0.2
 """The rest of the routine budget is released through the day, so that a backlog does not silence the ship."""
 
@@ -41,7 +41,8 @@ class Courier:
         self._clock = clock
         self._client = Client(settings.url or "", settings.token_file, settings.ca_file)
         self._routine_bytes = settings.daily_bytes * (1 - settings.alarm_share)
-        self.batch_bytes = FIRST_BATCH_BYTES
+        self._last_was_lost = False
+        self._batch_bytes = FIRST_BATCH_BYTES
         self.sent = 0
 
     def deliver(self, outbox: Outbox, paced: bool = True) -> bool:
@@ -51,7 +52,7 @@ class Courier:
                 ledger = outbox.ledger()
                 day, second = divmod(int(self._clock()), DAY_S)
                 released = SHARE_AT_MIDNIGHT + (1 - SHARE_AT_MIDNIGHT) * second / DAY_S if paced else 1.0
-                waiting = outbox.next_records(self.batch_bytes, ROWS_PER_WRITE)
+                waiting = outbox.next_records(self._batch_bytes, ROWS_PER_WRITE)
                 records, lines, body = self._pack(waiting, ledger.spent.get(day, 0), released)
                 if not records:
                     return not waiting
@@ -95,15 +96,21 @@ class Courier:
             else:
                 confirmed = records
             ledger.receipt, ledger.contact_utc = receipt.receipt, self._clock()
-            self.batch_bytes = min(self.batch_bytes * 2, MOST_BATCH_BYTES)
+            self._batch_bytes, self._last_was_lost = min(self._batch_bytes * 2, MOST_BATCH_BYTES), False
         except LinkError:
             if self._client.requests > requests_before:  # Size is not to blame when there was no connection at all.
-                self.batch_bytes = max(min(self.batch_bytes, len(lines)) // 2, LEAST_BATCH_BYTES)
+                self._lost(len(lines))
             raise
         finally:
             ledger.charge(day, self._client.wire_bytes() - bytes_before - reserved)
             outbox.save(ledger, confirmed)
         self.sent += len(confirmed)
+
+    def _lost(self, batch_bytes: int) -> None:
+        """One loss may be chance, and small batches pay dearly in handshakes. From the second in a row, halve."""
+        if self._last_was_lost:
+            self._batch_bytes = max(min(self._batch_bytes, batch_bytes) // 2, LEAST_BATCH_BYTES)
+        self._last_was_lost = True
 
     def _link(self, outbox: Outbox, ledger: Ledger, day: int, in_batch: int) -> Link:
         _, newest = outbox.newest_summary() or (0, None)

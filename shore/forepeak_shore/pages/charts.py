@@ -55,9 +55,10 @@ class Chart(NamedTuple):
     @property
     def top(self) -> float:
         """A round number, whose half is round too, at or above all values."""
-        highest = max([1.0, *(bar.value for bar in self.bars), *(max(step[1:]) for step in self.forecast)])
+        highest = max([2.0, *(bar.value for bar in self.bars), *(max(step[1:]) for step in self.forecast)])
         decade = 10.0 ** math.floor(math.log10(highest))
-        return next(factor * decade for factor in (2, 4, 6, 8, 10) if factor * decade >= highest)
+        tops = (round(factor * decade) for factor in (1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10))
+        return next(top for top in tops if top >= highest and top % 2 == 0)
 
     def line(self) -> str:
         return self._points((time, value) for time, value, _, _ in self.forecast)

@@ -113,11 +113,12 @@ class Voyage:
         axis = Axis(
             max(start - FLOW_HISTORY_STEPS * step_s, self.axis.since - step_s), start + (len(steps) + 2) * step_s
         )
-        counts: dict[float, float] = defaultdict(float)
-        for time, summary in self.summaries:
-            if time > axis.since and name in summary.flows and (count := summary.flows[name].count) is not None:
-                counts[(time - summary.period_s / 2) // step_s * step_s] += count
-        bars = [_bar(begin, step_s, count, "counted") for begin, count in counts.items()]
+        counts = {}
+        for _, summary in self.summaries:
+            earlier = summary.flows.get(name, Flow())
+            if earlier.start and earlier.last_count is not None:
+                counts[earlier.start.timestamp() - step_s] = earlier.last_count
+        bars = [_bar(begin, step_s, count, "counted") for begin, count in counts.items() if axis.since <= begin < start]
         return Chart(axis, bars, tuple((start + (n + 0.5) * step_s, *step) for n, step in enumerate(steps)))
 
     def _mean(self, counts_of: Callable[[Summary], Mapping[str, float]]) -> dict[str, float]:
@@ -136,8 +137,8 @@ def _watch(summary: Summary) -> tuple[str, str]:
     faults = summary.health.faults
     if any(fault in AIS_DEAD for fault in faults):
         return CONDITIONS["ais_dead"], "ais_dead"
-    if summary.health.off:
-        return f"Switched off: {', '.join(summary.health.off)}", "alerts_off"
+    if summary.health.watches_off:
+        return f"Switched off: {', '.join(summary.health.watches_off)}", "alerts_off"
     return (f"Fault: {', '.join(faults)}", "fault") if faults else ("Watching", "quiet")
 
 

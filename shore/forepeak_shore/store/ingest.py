@@ -55,7 +55,7 @@ def store(database: Database, name: str, arrivals: Sequence[Arrival], link: Link
         summaries = [(arrival, Summary.of(arrival.record)) for arrival in fresh if arrival.event == "summary"]
 
         glance = msgspec.json.decode(ship.glance, type=Glance)
-        latest = _take_summaries(glance, summaries, link and link.newest) or msgspec.json.decode(ship.summary)
+        latest = _take_summaries(glance, summaries, link.newest if link else None) or msgspec.json.decode(ship.summary)
         if fresh:
             glance.take_alerts(Summary.of(latest), _events_since(connection, ship.id, glance.summary_at or 0, fresh))
         if link:

@@ -24,6 +24,11 @@ class Ship(NamedTuple):
     glance: Glance
     condition: Condition
 
+    @property
+    def is_watching(self) -> bool:
+        """Whether what she last said of her surroundings can be taken as current."""
+        return self.condition in ("quiet", "alerts", "fault", "alerts_off")
+
 
 class Selection(msgspec.Struct, frozen=True):
     ship_id: int | None = None

@@ -99,7 +99,8 @@ def _new_token(connection: sa.Connection, role: Role, name: str) -> str:
 
 
 def _role_of(connection: sa.Connection, name: str) -> Role | None:
-    return connection.scalar(sa.select(tokens.c.role).where(tokens.c.name == name).limit(1))
+    role: Role | None = connection.scalar(sa.select(tokens.c.role).where(tokens.c.name == name).limit(1))
+    return role
 
 
 def _refuse_unknown(connection: sa.Connection, name: str) -> NoReturn:

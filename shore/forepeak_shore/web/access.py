@@ -60,7 +60,7 @@ def admit(request: Request, holder: Holder | None, role: Role) -> Holder:
 
 
 def _ship(request: Request, database: Store, bearer: Bearer) -> Holder:
-    return admit(request, bearer and holder_of_token(database, bearer.credentials), "ship")
+    return admit(request, holder_of_token(database, bearer.credentials) if bearer else None, "ship")
 
 
 def reader(request: Request, database: Store, bearer: Bearer) -> Holder:

@@ -4,7 +4,7 @@ import { bounds, latitudeAt, loadCoastline, mercator, traceCoastline } from "./c
 
 const MOST_PIXELS_PER_DEGREE = 8000;
 const FIT_PIXELS_PER_DEGREE = 700;
-const MARGIN_PX = 50;
+const MARGIN_PX = 36;
 const REACH_PX = 12;
 const MOST_LABELS = 80;
 
