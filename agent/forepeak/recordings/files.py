@@ -94,7 +94,7 @@ def open_file(path: Path) -> Iterator[OpenFile]:
             disk = _Disk(path)
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror}") from error
-        packed = stack.enter_context(io.BufferedReader(disk, _BLOCK_BYTES))
+        packed = stack.enter_context(io.BufferedReader(disk))
         read: Callable[[int], bytes] = packed.read1
         with _explaining_damage(path):
             start = packed.peek()

@@ -1,12 +1,13 @@
 """The columns of track tables and their words: the plain layout, and those of NOAA, Denmark and HELCOM."""
 
-import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from forepeak.api.vessel import Station
 from forepeak.tables import Table
 from forepeak.tables.header import plain_name
+from forepeak.tables.numbers import parse_number
 
 REQUIRED = ("mmsi", "time", "lat", "lon")
 HULL_OFFSETS = ("to_bow", "to_stern", "to_port", "to_starboard")
@@ -51,7 +52,6 @@ _SHIP_TYPES = {
     "sailing": 36, "pleasure": 37, "hsc": 40, "highspeed": 40, "pilot": 50, "sar": 51, "tug": 52, "porttender": 53,
     "antipollution": 54, "lawenforcement": 55, "medical": 58, "passenger": 60, "cargo": 70, "tanker": 80, "other": 90,
 }  # fmt: skip
-_WHOLE_NUMBER = re.compile(r"(?:IMO ?)?(\d{1,9})(?:[.,]0*)?", re.ASCII | re.IGNORECASE)
 
 
 def track_table(path: Path) -> Table:
@@ -76,8 +76,9 @@ def _coded(words: dict[str, int], codes: range) -> Callable[[str], int | None]:
     """Reads a code or its word. Publishers add words freely, so any other is unknown and the row stays."""
 
     def code(cell: str) -> int | None:
-        if number := _WHOLE_NUMBER.fullmatch(cell):
-            return int(number[1]) if int(number[1]) in codes else None
+        with suppress(ValueError):
+            number = parse_number(cell.upper().removeprefix("IMO"), None)
+            return int(number) if number.is_integer() and int(number) in codes else None
         text = plain_name(cell)
         return next((code for word, code in words.items() if text.startswith(word)), None)
 

@@ -5,6 +5,7 @@ Every value is part of the bytes, so rows of one instant get an order that does 
 
 import functools
 import math
+import re
 from collections.abc import Iterator
 from itertools import repeat
 from typing import Any
@@ -25,6 +26,7 @@ _FIELDS |= dict.fromkeys(("nav_status", "class", "msgid"), "i1")
 _TEXTS = {"name": "S34", "callsign": "S8", "destination": "S20"}
 _LARGEST_M = {"length": 1022, "beam": 126, "draught": 25.5} | dict(zip(HULL_OFFSETS, (511, 511, 63, 63), strict=True))
 _STATIC_FIELDS = _TEXTS | {"imo": "i4", "ship_type": "i1"} | dict.fromkeys(_LARGEST_M, "f4")
+_SHORTENED = re.compile(r"\s*\d[.,]\d{1,5}E")
 _NO_CODE = -1
 _NOAA_COG_WRAP_DEG = 409.6  # Its older files read the 12 bits as signed; this is the cure in its FAQ.
 _LATEST_UTC = 7_258_118_400  # The year 2200.
@@ -94,6 +96,9 @@ def _column(chunk: Chunk, name: str, cog_wraps: bool) -> Any:
         case "mmsi":
             good = (values >= 1) & (values < 10**9) & (values == np.floor(values))
             chunk.refuse(~good, name, "is not an MMSI")
+            if "E" in "".join(chunk.cells(name)):
+                shortened = np.array([bool(_SHORTENED.match(cell)) for cell in chunk.cells(name)])
+                chunk.refuse(shortened, name, "has lost digits, as when a spreadsheet shortens a long number")
             return np.where(good, values, 0)
         case "lat" | "lon":
             limit = 90 if name == "lat" else 180
@@ -114,7 +119,7 @@ def _column(chunk: Chunk, name: str, cog_wraps: bool) -> Any:
 
 def _text(cell: str) -> bytes:
     """AIS pads text with @."""
-    text = "".join(filter(str.isprintable, cell)).rstrip("@ ")
+    text = "".join(filter(str.isprintable, " ".join(cell.split()))).rstrip("@ ")
     return b"" if text in ("Unknown", "NA") else text.encode()
 
 

@@ -128,10 +128,13 @@ class Chunk:
         return None
 
     def _decimal_mark(self) -> str | None:
-        """Settled once for the table, by the first numbers that leave no doubt."""
-        table = self._table
-        for rows in (_SAMPLE_ROWS, len(self)):
-            if table.decimal_mark is None:
-                marks = decimal_marks(cell for name in table.places for cell in self.cells(name)[:rows])
-                table.decimal_mark = marks.pop() if len(marks) == 1 else None
+        """Settled once for the table, by the first numbers that leave no doubt, or else by commas between columns."""
+        table, marks = self._table, set[str]()
+        if table.decimal_mark is None:
+            for rows in (_SAMPLE_ROWS, len(self)):
+                marks = marks or decimal_marks(cell for name in table.places for cell in self.cells(name)[:rows])
+            if len(marks) == 1:
+                table.decimal_mark = marks.pop()
+            elif table.separator == "," and not marks:
+                table.decimal_mark = "."
         return table.decimal_mark

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from forepeak.api.errors import InputError
+from forepeak.recordings.files import open_file
 from forepeak.tables.chunk import Chunk
 from forepeak.tables.header import Wanted
 from forepeak.tables.times import has_day_and_month, shows_day_first
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 MAX_LINE_CHARS = 1 << 16
 _BLOCK_CHARS = MAX_LINE_CHARS  # So that only the line which ends a block can be too long.
+_BLOCKS_PER_CHUNK = 4
 
 
 class Table:
@@ -45,6 +47,7 @@ class Table:
         self.lenient = lenient
         self.day_first: bool | None = None
         """How to read 01/02/2024. Unless it is set, the table's other dates must show it."""
+        self.decimal_mark: str | None = None
         self.ragged_lines = 0
         """How many lines a lenient table has skipped for having too many or too few cells."""
         self._wanted = Wanted(required, optional, aliases or {}, units or {})
@@ -52,15 +55,13 @@ class Table:
         self._dates_searched = False
 
     def __enter__(self) -> Self:
-        from forepeak.recordings.files import open_file  # That package imports this one.
-
         with ExitStack() as stack:
             self.file = stack.enter_context(open_file(self.path))
             self._text = io.TextIOWrapper(self.file, "utf-8-sig", "replace" if self.lenient else "strict")
             self._header = self._wanted.find_header(self.path, iter(self._read_line, ""))
             self._close = stack.pop_all().close
         self.header, self.places = self._header.names, self._header.places
-        self.decimal_mark = "." if self._header.separator == "," else None
+        self.separator = self._header.separator
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -72,10 +73,11 @@ class Table:
     def __iter__(self) -> Iterator[Chunk]:
         first = self._line + 1
         block = self._read_line()
-        if block and self._wanted.is_units_row(self.path, self._header, block.split(self._header.separator)):
+        if block and self._wanted.is_units_row(self.path, self._header, block.split(self.separator)):
             block, first = "", first + 1
-        while block := block + self._read_block():
-            if chunk := self._split_plain(block, first) or self._split_any(block, first):
+        while block := block + "".join(self._read_block() for _ in range(_BLOCKS_PER_CHUNK)):
+            is_blank = not block.strip(f" \n{self.separator}")
+            if not is_blank and (chunk := self._split_plain(block, first) or self._split_any(block, first)):
                 yield chunk
             block, first = "", self._line + 1
 
@@ -122,7 +124,7 @@ class Table:
         """The quick way, for a block without quotes in which every line is a full row."""
         if '"' in block:
             return None
-        separator, width, count = self._header.separator, len(self.header), self._line - first + 1
+        separator, width, count = self.separator, len(self.header), self._line - first + 1
         cells = block.replace("\n", f"{separator}\n{separator}").split(separator)
         if cells[width :: width + 1].count("\n") != count or len(cells) != count * (width + 1) + 1:
             return None
@@ -156,7 +158,7 @@ class Table:
                 raise InputError(f"{self.path}, line {first + done}: a quote is out of place ({error})") from error
 
     def _reader(self, lines: Iterable[str]) -> "Reader":
-        return csv.reader(lines, delimiter=self._header.separator, skipinitialspace=True, strict=not self.lenient)
+        return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=not self.lenient)
 
     def _mend(self, row: list[str], line: int) -> bool:
         """Fit a row to the header if it is a row of data, and say whether it is."""
@@ -171,5 +173,5 @@ class Table:
         if self.lenient:
             self.ragged_lines += 1
             return False
-        shown = self._header.separator.join(row)[:80]
+        shown = self.separator.join(row)[:80]
         raise InputError(f"{self.path}, line {line}: {shown!r} has {len(row)} cells, but the header has {width}")

@@ -13,6 +13,7 @@ SHIPPED_MODEL = Path(__file__).with_name("model.onnx")
 QUANTILES = (0.05, 0.95, 0.999)
 """Of the model's errors: the two ends of the range, and where congestion begins."""
 _BATCH_STEPS = 4096
+_MEMORY_STEPS = 10_000  # Older counts have no effect at all.
 
 
 class Forecast(NamedTuple):
@@ -42,7 +43,10 @@ class Forecaster:
 
     def ahead(self, series: Counts) -> Forecast:
         """The season that follows the series."""
-        return self.backtest(series.extended(series.season), len(series.values))
+        known = np.flatnonzero(~np.isnan(series.values))
+        skipped = int(known[-_MEMORY_STEPS]) if len(known) > _MEMORY_STEPS else 0
+        recent = Counts(series.start_utc + skipped * series.step_s, series.step_s, series.values[skipped:])
+        return self.backtest(recent.extended(series.season), len(recent.values))
 
     def backtest(self, series: Counts, first: int, horizon: int = 1) -> Forecast:
         """Each step from `first` on, from the counts that are at least `horizon` steps older."""

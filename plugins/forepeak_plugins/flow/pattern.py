@@ -9,8 +9,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from forepeak_plugins.flow.counts import DAY_S, HOUR_S, Counts, Floats
 
 TINY = 1e-9
-_CYCLES = {HOUR_S: ((24, 56), (168, 8)), DAY_S: ((7, 104),)}
-"""Each cycle's length in steps, and how many of its repeats give its shape."""
+_SHAPE_WINDOWS = {HOUR_S: 8 * 168, DAY_S: 104 * 7}
+_WEEK_HOURS = 168
 _LEAST_SHAPE = 0.02
 _SHAPING_SEASONS = 2
 _LEVEL_WINDOWS = (2, 7, 21, 56, 182)
@@ -39,12 +39,11 @@ class Pattern:
     """`shape` has a value for every step. The others have one for each known count, whose steps are in `known`."""
 
     def __init__(self, series: Counts) -> None:
+        self._steps = len(series.values)
         self.known = np.flatnonzero(~np.isnan(series.values))
         self.counts = _without_spikes(series.values[self.known], _SPIKE_SEASONS * series.season)
-        self.shape = np.ones(len(series.values))
+        self.shape = self._seasonal_shape(series)
         """The usual share of the level at each step. It is known a season ahead."""
-        for cycle, repeats in _CYCLES[series.step_s]:
-            self.shape *= self._cycle_shape(cycle, repeats, series.season)
         shape = self.shape[self.known]
         levels = [_ratio(self.counts, shape, window) for window in _LEVEL_WINDOWS]
         self.level, self.long_level = self._blend(levels, shape, series.season), levels[-1]
@@ -67,28 +66,28 @@ class Pattern:
 
     def on_steps(self, values: Floats) -> Floats:
         """From a value for each known count to one for each step, with zero between."""
-        spread = np.zeros(len(self.shape))
+        spread = np.zeros(self._steps)
         spread[self.known] = values
         return spread
 
-    def _cycle_shape(self, cycle: int, repeats: int, season: int) -> Floats:
-        """What each step of a cycle has had of the mean, trusted as far as that has foretold this series."""
-        counts, shape = self.on_steps(self.counts), self.on_steps(self.shape[self.known])
+    def _seasonal_shape(self, series: Counts) -> Floats:
+        """Each hour of the day or day of the week against the mean, then each hour of the week against its hour."""
+        counts, seen = self.on_steps(self.counts), self.on_steps(np.ones(len(self.known)))
+        season, window = series.season, _SHAPE_WINDOWS[series.step_s]
 
-        def in_earlier_cycles(values: Floats) -> Floats:
-            by_cycle = np.pad(values, (0, -len(values) % cycle)).reshape(-1, cycle)
-            return delayed(trailing_sum(by_cycle, repeats).ravel()[: len(values)], cycle)
+        def trusted(swing: Floats, foretold: Floats, shape: Floats, cycle: int) -> Floats:
+            """A swing counts as far as swings have come true in this series."""
+            flat = _ratio(counts, shape * seen, cycle) * shape * seen
+            trust = np.minimum(_ratio(foretold * (counts - flat), foretold**2 * flat, window), 1)
+            return np.maximum(shape * (1 + swing * delayed(trust, season)), _LEAST_SHAPE)
 
-        window = cycle * repeats
-        mean, counted, usual = _ratio(counts, shape, window), in_earlier_cycles(counts), in_earlier_cycles(shape)
-
-        def swing(steps_ahead: int) -> Floats:
-            even_share = usual * delayed(mean, steps_ahead)
-            return np.where(even_share > TINY, counted / np.maximum(even_share, TINY) - 1, 0)
-
-        foretold, flat = swing(1), _ratio(counts, shape, cycle) * shape
-        trust = np.minimum(_ratio(foretold * (counts - flat), foretold**2 * flat, window), 1)
-        return np.maximum(1 + swing(season) * delayed(trust, season), _LEAST_SHAPE)
+        mean, by_season = _ratio(counts, seen, window), _mean_in_earlier_cycles(counts, seen, season, window)
+        swings = _swing(by_season, delayed(mean, season)), _swing(by_season, delayed(mean, 1))
+        shape = trusted(*swings, np.ones(len(counts)), season)
+        if series.step_s == HOUR_S:
+            weekly = _swing(_mean_in_earlier_cycles(counts, seen, _WEEK_HOURS, window), by_season)
+            shape = trusted(weekly, weekly, shape, _WEEK_HOURS)
+        return shape
 
     def _blend(self, levels: list[Floats], shape: Floats, season: int) -> Floats:
         """Long windows average out noise and short ones follow a change, so each counts by its recent errors."""
@@ -104,6 +103,17 @@ class Pattern:
             merit = merit - weight * np.minimum(steps, window) * np.log(missed)
         blended: Floats = np.average(np.column_stack(levels), 1, np.exp(merit - merit.max(axis=1, keepdims=True)))
         return blended
+
+
+def _mean_in_earlier_cycles(counts: Floats, seen: Floats, cycle: int, window: int) -> Floats:
+    """The mean count at the same point of earlier cycles, or NaN where there was none."""
+    by_cycle = (np.pad(values, (0, -len(values) % cycle)).reshape(-1, cycle) for values in (counts, seen))
+    total, number = (trailing_sum(values, window // cycle).ravel()[: len(counts)] for values in by_cycle)
+    return delayed(total / np.where(number > 0, number, np.nan), cycle, np.nan)
+
+
+def _swing(part: Floats, whole: Floats) -> Floats:
+    return np.nan_to_num(part / np.where(whole > TINY, whole, np.nan) - 1)
 
 
 def _before(level: Floats, steps: int = 1) -> Floats:

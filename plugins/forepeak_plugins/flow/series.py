@@ -12,7 +12,7 @@ from forepeak_plugins.flow.forecaster import Forecaster, lack_of_history
 from forepeak_plugins.flow.tally import Tally
 
 KEPT_STEPS = 1500
-"""Two months of hours or four years of days, which is as far back as the model looks."""
+"""Two months of hours or four years of days, which holds the windows of every feature."""
 _LEAST_EXCESS = 5  # Fewer extra vessels are no congestion, however quiet the place.
 _CONGESTION_HOLD_S = 3600
 
