@@ -43,7 +43,7 @@ class Replay:
         utc = now = first[0]
         if saved is not None and saved.watch is not None:
             now = saved.watch.now + abs(int(utc - saved.watch.utc)) + utc % 1
-        clock = Clock(round(utc - now), trusted=utc > UNDATED_BEFORE)
+        clock = Clock(round(utc - now), utc > UNDATED_BEFORE, system_offset_s=utc - now)
         self.engine = Engine(config, registry, clock, now, dropped=dropped, facts=facts)
         if saved is not None:
             saved.restore(self.engine)
@@ -59,10 +59,7 @@ class Replay:
             if engine.due < now:
                 yield from self._pass_time(heard_at, now)
             engine.take(report, heard_at := now)
-        records = engine.tick(engine.due)
-        if engine.period.start < engine.now:
-            engine.summarise()
-        yield records + engine.drain()
+        yield engine.tick(engine.due, end_period=True)
 
     def _pass_time(self, heard_at: float, until: float) -> Iterator[list[Record]]:
         engine = self.engine
@@ -73,9 +70,8 @@ class Replay:
             engine.alerts.state(DRIVER, [_SILENCE] if silent else [], engine.due)
             yield engine.tick(engine.due)
         if engine.due < until:
-            engine.summarise()
+            yield engine.tick(min(engine.due, math.ceil(heard_at + DORMANT_AFTER_S)), end_period=True)
             engine.period.start = until
-            yield engine.drain()
             engine.due = math.ceil(until)
 
 

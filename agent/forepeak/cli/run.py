@@ -28,7 +28,7 @@ def run(config: Config, state_dir: Path, ports: tuple[str, ...], clock_speed: fl
     journal = Journal()
     logging.basicConfig(level=logging.INFO, format="%(message)s", handlers=[journal])
     daemon = Daemon(config, state_dir, journal, clock_speed)
-    with redirect_stdout(Printed()), redirect_stderr(Printed()):  # type: ignore[type-var]
+    with redirect_stdout(Printed()), redirect_stderr(Printed()):
         reloading = daemon.run()
     if reloading:
         os.execv(sys.executable, sys.orig_argv)  # A fresh process is the only clean way to import plugins anew.

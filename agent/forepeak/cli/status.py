@@ -117,7 +117,8 @@ def _forecast(series: dict[str, Any]) -> str:
     if not series["forecast"]:
         return str(series["note"])
     step = "hour" if series["step_s"] == 3600 else "day"
-    return f"{series['forecast'][0]:.0f} vessels forecast for the {step} ({series['low'][0]:.0f} to {series['high'][0]:.0f})"
+    middle, low, high = (round(series[key][0]) for key in ("forecast", "low", "high"))
+    return f"{middle} vessels forecast for the {step} ({low} to {high})"
 
 
 def _shown(value: float | None, form: str) -> str:

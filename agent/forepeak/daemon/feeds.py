@@ -11,7 +11,6 @@ from typing import Any
 from forepeak.api.bridge import InputHealth
 from forepeak.api.errors import InputError
 from forepeak.api.findings import Finding, Priority
-from forepeak.api.plugin import Input
 from forepeak.daemon.inbox import Inbox
 from forepeak.intake.decoder import Decoder
 from forepeak.intake.lines import LineSplitter
@@ -30,7 +29,7 @@ class Feed:
         self.port = port
         self.decoder = Decoder(dropped)
         self.gives_own_ship = False
-        self._plugin = _plugin_for(port, registry)
+        self._plugin = registry.input_for(port)
         self._dropped = dropped
         self._splitter = LineSplitter(dropped)
         self._room = threading.Semaphore(_BLOCKS_IN_FLIGHT)
@@ -105,13 +104,3 @@ def feed_findings(healths: list[InputHealth], standing: Callable[[str, str], Fin
         elif health.state != "ok":
             text = f"{'The watch is blind. ' if blind else ''}Input {health.port}: {health.detail}"
             yield Finding(_KINDS[health.state], priority, text, None, {"port": health.port}, health.port, 2, 3)
-
-
-def _plugin_for(port: str, registry: Registry) -> Any:
-    scheme = port.partition("://")[0] if "://" in port else ""
-    inputs = registry.enabled(Input)
-    for entry in inputs:
-        if scheme in entry.plugin.schemes:
-            return entry
-    known = ", ".join(f"{other}://" for entry in inputs for other in entry.plugin.schemes if other)
-    raise InputError(f"no enabled input reads {port}; there are paths and {known}")

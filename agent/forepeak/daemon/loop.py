@@ -1,11 +1,11 @@
 """The daemon: lines in as they come, a tick each second."""
 
+import contextlib
 import gc
 import logging
 import math
 import signal
 import time
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -134,7 +134,7 @@ class Daemon:
 
     def _standing_finding(self, kind: str, subject: str) -> Finding | None:
         alert = self._engine.alerts.standing.get((kind, None, subject))
-        return alert and alert.finding
+        return alert.finding if alert else None
 
     def _input_health(self) -> list[InputHealth]:
         return feed_health(self._feeds, self._config.input.silent_after_s)
@@ -172,7 +172,8 @@ def check_config(config: Config) -> Registry:
     """Raise InputError for whatever would stop the daemon from starting."""
     registry = Registry.load(config)
     for port in config.input.ports:
-        Feed(port, registry, Counter())
+        with contextlib.suppress(OSError):  # A port may come later. One that is misspelt raises InputError.
+            registry.input_for(port).create().read(port)
     return registry
 
 

@@ -9,7 +9,7 @@ from forepeak.api.findings import iso_time
 class Clock:
     offset_s: float = 0.0
     trusted: bool = True
-    system_offset_s: float | None = None
+    system_offset_s: float = 0.0
     """The same for the computer's own clock, which tells after a restart how long the watch was down."""
 
     def utc(self, now: float) -> float:

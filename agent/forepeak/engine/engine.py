@@ -61,7 +61,8 @@ class Engine:
         self._last_own: Vessel | None = None
         self._summarised = (0, Counter[str]())
         tracks = self.situation.tracks
-        self._read_only = tuple(map(MappingProxyType, (tracks.targets, tracks.twins, self.entries.values)))
+        self._targets, self._twins = MappingProxyType(tracks.targets), MappingProxyType(tracks.twins)
+        self._entries = MappingProxyType(self.entries.values)
         self._standing = MappingProxyType(self.alerts.standing)
         self._shadow_standing = MappingProxyType(self._shadow_alerts.standing)
 
@@ -74,7 +75,7 @@ class Engine:
             self.due = max(math.ceil(now), self.now + 1)
         self.situation.take(report, now)
 
-    def tick(self, now: float) -> list[Record]:
+    def tick(self, now: float, *, end_period: bool = False) -> list[Record]:
         """Run the analysers that are due, and return every record since the last call."""
         situation, news = self.situation, self.situation.news
         listening = now - self._heard_at <= self._silent_after_s
@@ -84,8 +85,11 @@ class Engine:
         vessels_known = bool(situation.tracks.targets) or situation.own.vessel is not None
         lost = {message.vessel.mmsi for _, message in news.messages if type(message) is Lost}
         due = self._swept_at + SWEEP_S if vessels_known else math.inf
+        period_end = now if end_period else self._period_end()
         for runner in self.runners:
             runner.hear(news, vessels_known)
+            if now >= period_end:
+                runner.wake_for_summary()
             if lost:
                 runner.fresh -= lost - situation.tracks.targets.keys()
             if runner.awake and now >= runner.due:
@@ -99,9 +103,9 @@ class Engine:
                 book.lose(lost, now)
                 due = min(due, book.tick(now))
         self._facts.forget(lost)
-        period_end = self._period_end()
         if now >= period_end:
-            self.summarise()
+            self._summarise()
+            period_end = self._period_end()
         self.due = max(now + 1, math.ceil(min(due, period_end, situation.own.lost_at)))
         return self.drain()
 
@@ -115,7 +119,7 @@ class Engine:
         entry = self.entries.values.get(name)
         self._records.append({"event": "entry", "time": self.clock.iso(self.now), "name": name, "value": entry})
 
-    def summarise(self) -> None:
+    def _summarise(self) -> None:
         """End the period with a summary record."""
         now, own, alerts = self.now, self.situation.own, self.alerts.ranked()
         self.count_into_period()
@@ -207,7 +211,6 @@ class Engine:
 
     def _picture(self, runner: Runner, listening: bool) -> Picture:
         own, tracks = self.situation.own, self.situation.tracks
-        targets, twins, entries = self._read_only
         return Picture(
             self.now,
             self.clock.utc(self.now),
@@ -215,12 +218,12 @@ class Engine:
             listening,
             own.vessel,
             own.report_time,
-            targets,
-            twins,
+            self._targets,
+            self._twins,
             {mmsi: tracks.targets[mmsi] for mmsi in runner.fresh},
             list(runner.messages),
             self._facts.read_only,
-            entries,
+            self._entries,
             self._shadow_standing if runner.entry.shadow else self._standing,
             tracks.store.columns,
         )

@@ -50,6 +50,11 @@ class Runner:
         elif not self.awake:
             self.awake = (news.own_ship and "own_ship" in topics) or (vessels_known and "clock" in topics)
 
+    def wake_for_summary(self) -> None:
+        """One that goes by the clock is shown the period's true end."""
+        if "clock" in self.topics:
+            self.awake, self.due = True, self.conduct.retry_at
+
     def start(self, now: float) -> Analyser | None:
         if self._analyser is None and now >= self.conduct.retry_at:
             self._analyser = self._call(self.entry.create, now, starting=True)
@@ -72,8 +77,9 @@ class Runner:
         now, analyser = picture.now, self._analyser or self.start(picture.now)
         self.fresh.clear()
         self.messages.clear()
-        started = time.perf_counter()
-        results = analyser and self._call(lambda: checked(analyser.analyse(picture), self._reserved), now)
+        started, results = time.perf_counter(), None
+        if analyser is not None:
+            results = self._call(lambda: checked(analyser.analyse(picture), self._reserved), now)
         if results:
             self.conduct.ran(time.perf_counter() - started)
         self.awake = not results or bool(results[1])
@@ -97,8 +103,9 @@ class Runner:
         return analyser and self._call(lambda: small(plain(analyser.summarise())), now)
 
     def save(self, now: float) -> bytes | None:
-        analyser = self._analyser
-        return analyser and self._call(lambda: (state := analyser.save()) and bytes(memoryview(state)), now, True)
+        if (analyser := self._analyser) is None:
+            return None
+        return self._call(lambda: (state := analyser.save()) and bytes(memoryview(state)), now, starting=True)
 
     def fail(self, fault: BaseException, now: float) -> None:
         self.conduct.failed(fault, now)

@@ -117,8 +117,9 @@ class SavedState:
 
 def _watch(engine: Engine) -> Watch:
     now, clock = engine.now, engine.clock
-    system_utc = now + (clock.offset_s if clock.system_offset_s is None else clock.system_offset_s)
-    return Watch(now, clock.utc(now), clock.trusted, system_utc, engine.alerts.save(), engine.entries.current)
+    return Watch(
+        now, clock.utc(now), clock.trusted, now + clock.system_offset_s, engine.alerts.save(), engine.entries.current
+    )
 
 
 def _traffic(engine: Engine) -> Traffic:

@@ -70,11 +70,10 @@ class Tracks:
         quiet = [vessel for vessel in self.targets.values() if now - vessel.fix_time > SHORTEST_S]
         for vessel in quiet:
             if now - vessel.fix_time > lost_after_s(vessel):
-                twin = self.twins.get(vessel.mmsi)
-                if twin is None:
-                    self.remove(vessel.mmsi)
+                if vessel.mmsi in self.twins:
+                    self._promote(vessel, self.twins[vessel.mmsi])
                 else:
-                    self._promote(vessel, twin)
+                    self.remove(vessel.mmsi)
 
     def evict(self, own_ship: Vessel | None) -> None:
         """Make room by dropping the furthest targets or, with no own ship, those longest silent."""
@@ -84,8 +83,8 @@ class Tracks:
         else:
             expendability = np.hypot(*offsets_m(own_ship.lat, own_ship.lon, columns.lat, columns.lon))
         furthest = np.argsort(expendability)[-int(self.capacity * _EVICTED_SHARE) :]
-        for vessel in [columns.vessels[row] for row in furthest]:
-            if self.twins.get(vessel.mmsi) is vessel:
+        for vessel in [columns.vessels[row] for row in furthest.tolist()]:
+            if vessel is not self.targets.get(vessel.mmsi):
                 self._drop_twin(vessel.mmsi)
             else:
                 self.remove(vessel.mmsi)

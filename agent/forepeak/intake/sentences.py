@@ -5,7 +5,7 @@ from functools import reduce
 from operator import xor
 
 # The body is printable ASCII without the delimiters ! $ and *, so a cut-off sentence never swallows the next.
-SENTENCE = re.compile(rb"[!$]([A-Z][A-Z0-9]{3,9},[ \"#%-)+-~]*)\*([0-9A-Fa-f]{2})")
+SENTENCE = re.compile(rb"[!$]([0-Z]{2}[A-Z0-9]{2,8},[ \"#%-)+-~]*)\*([0-9A-Fa-f]{2})")
 
 
 class DroppedError(Exception):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from forepeak.api.errors import InputError
-from forepeak.api.plugin import Analyser, Plugin
+from forepeak.api.plugin import Analyser, Input, Plugin
 from forepeak.config import Config
 from forepeak.plugins.guard import FAULTS, Guard, describe
 from forepeak.plugins.sources import Source
@@ -71,6 +71,14 @@ class Registry:
 
     def enabled(self, role: type[P]) -> list[Registered[P]]:
         return [entry for entry in self.loaded if entry.enabled and issubclass(entry.plugin, role)]
+
+    def input_for(self, port: str) -> Registered[Input]:
+        scheme, inputs = port.partition("://")[0] if "://" in port else "", self.enabled(Input)
+        for entry in inputs:
+            if scheme in entry.plugin.schemes:
+                return entry
+        known = ", ".join(f"{other}://" for entry in inputs for other in entry.plugin.schemes if other)
+        raise InputError(f"no enabled input reads {port}; there are paths and {known}")
 
     def analysers(self) -> list[Registered[Analyser]]:
         """In running order: collision, the other built-ins, then outsiders, each after those whose facts it needs."""

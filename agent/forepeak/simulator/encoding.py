@@ -20,8 +20,10 @@ def position_report(ship: Ship, lat: float, lon: float, utc: float, own: bool) -
     # pyais cuts off the fraction of a tenth, so half of one is added to round it.
     motion = round(ship.sog_kn, 1) + 0.05, round(ship.cog_deg, 1) % 360 + 0.05, round(heading_deg) % 360
     speed, course, heading = motion if ship.reports_motion else (102.35, 360.05, 511)
-    kind = {"type": 1, "status": ship.nav_status, "turn": -128} if ship.station == "class_a" else {"type": 18}
-    place = {"lat": lat, "lon": lon, "second": int(utc % 60)}
+    kind: dict[str, Any] = (
+        {"type": 1, "status": ship.nav_status, "turn": -128} if ship.station == "class_a" else {"type": 18}
+    )
+    place: dict[str, Any] = {"lat": lat, "lon": lon, "second": int(utc % 60)}
     return ais_sentences(own=own, mmsi=ship.mmsi, speed=speed, course=course, heading=heading, **kind, **place)
 
 
@@ -31,7 +33,12 @@ def static_report(ship: Ship, own: bool) -> bytes:
     length = round(ship.length_m or 0)
     beam = round(ship.beam_m or length / 6.5)
     bow = length // 2 if ship.to_bow_m is None else round(ship.to_bow_m)
-    hull = {"to_bow": bow, "to_stern": length - bow, "to_port": beam // 2, "to_starboard": beam - beam // 2}
+    hull: dict[str, Any] = {
+        "to_bow": bow,
+        "to_stern": length - bow,
+        "to_port": beam // 2,
+        "to_starboard": beam - beam // 2,
+    }
     common: dict[str, Any] = {"own": own, "mmsi": ship.mmsi, "shipname": ship.name or "", "ship_type": ship.ship_type}
     if ship.station == "class_a":
         return ais_sentences(type=5, draught=ship.draught_m, **common, **hull)

@@ -93,7 +93,7 @@ class Keeper:
     def _open(self) -> Log:
         self.state_dir.mkdir(parents=True, exist_ok=True, mode=0o750)
         if self._lock is None:
-            self._lock = os.open(self.state_dir, os.O_RDONLY)
+            self._lock = os.open(self.state_dir / "watch.lock", os.O_RDONLY | os.O_CREAT, 0o640)
             try:
                 fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
