@@ -52,8 +52,6 @@ def test_silence_lasts_30_seconds_and_an_escalation_breaks_it(page, serve, watch
 
 
 def test_a_page_that_may_not_sound_says_so_until_it_is_tapped(page, serve):
-    # Under test every page counts as touched, so hold the audio as a browser does before the first touch.
-    page.add_init_script("AudioContext = class extends AudioContext { constructor() { super(); this.suspend(); } }")
     page.goto(serve().url)
     expect(page.locator("#mute")).to_be_visible()
     page.click("#mute")

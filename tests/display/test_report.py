@@ -1,12 +1,16 @@
+import re
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from browser import chromium, page  # noqa: F401
+from daemon import forepeak
 from display.watch import NOON, alert, vessel, view
 from forepeak import InputError, iso_time, report
 from forepeak.report import Report, tracks
 from forepeak.report.tracks import Tracks
+from forepeak.testing import Scenario
 
 MARKUP = "</script><img src=x onerror=alert(1)>$data"
 
@@ -63,6 +67,17 @@ def test_markup_in_a_title_a_name_or_an_alert_stays_text(page, tmp_path):
     for place in ("h1", "#vessel h3", ".alert .headline"):
         expect(page.locator(place)).to_have_text(MARKUP)
     expect(page.locator("img")).to_have_count(0)
+
+
+def test_replay_writes_a_report_in_which_the_alarm_and_the_miss_are_those_of_the_log(page, tmp_path):
+    scenario = Scenario()
+    scenario.own_ship(sog_kn=10)
+    scenario.target(244000002, name="ALPHA", range_nm=2, bearing_deg=2, sog_kn=10, cog_deg=180, length_m=120)
+    (tmp_path / "near miss.nmea").write_bytes(b"".join(scenario.log(600)))
+    forepeak("replay", "near miss.nmea", "--report", "report.html", cwd=tmp_path)
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.locator(".alert.alarm.chosen")).to_contain_text("ALPHA")
+    expect(page.locator("#range-legend")).to_contain_text(re.compile("Closest 0.07 NM at 12:0(5:59|6:00)"))
 
 
 def test_an_empty_recording_says_so(page, tmp_path):

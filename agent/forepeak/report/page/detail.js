@@ -1,7 +1,7 @@
 // The selected vessel or alert: its readings, its speed and range over time, and the alert's events.
 
 import { drawChart } from "../radar/chart.js";
-import { byId, element, fill, pairs, reading } from "../radar/dom.js";
+import { alertText, byId, element, eventHeading, fill, pairs, reading } from "../radar/dom.js";
 import {
   capitalised,
   clockTime,
@@ -110,11 +110,14 @@ export function showDetail(studied, situation, time, seek) {
     fill(byId("range-legend"), element("h2", "Range, NM"), element("span", summary));
     showChart("range-chart", studied, time, seek, { lines: [{ points: ranges, colour: "target" }], least: 0.1 });
   }
-  const event = ({ time, event, priority, reason, text, evidence }) =>
+  const told = (event) =>
     element(
-      `div.event.${priority}`,
-      element("span.label", `${clockTime(time)} · ${priority} ${event}`, reason && ` · ${reason}`),
-      ["raised", "escalated"].includes(event) && [element("p", text), pairs(evidenceRows(Object.entries(evidence)))],
+      `div.event.${event.priority}`,
+      eventHeading(event),
+      ["raised", "escalated"].includes(event.event) && [
+        alertText(event.text),
+        pairs(evidenceRows(Object.entries(event.evidence))),
+      ],
     );
-  fill(byId("story"), alert?.events.map(event));
+  fill(byId("story"), alert?.events.map(told));
 }

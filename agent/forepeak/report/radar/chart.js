@@ -57,7 +57,9 @@ export function drawChart(canvas, { from, to, lines, band, cursor, least = 1 }) 
   for (const { points, colour, dash } of lines) {
     const path = new Path2D();
     points.forEach(([time, value], index) => {
-      if (value != null) path[points[index - 1]?.[1] == null ? "moveTo" : "lineTo"](x(time), y(value));
+      if (value == null) return;
+      if (points[index - 1]?.[1] == null) path.moveTo(x(time) - 2, y(value)); // So that a lone point shows.
+      path.lineTo(x(time), y(value));
     });
     stroke(pen, path, colours[colour], { width: 1.75, dash });
   }

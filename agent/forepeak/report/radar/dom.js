@@ -1,5 +1,7 @@
 // Pages are built from nodes and never from markup, so text from the radio stays text.
 
+import { clockTime } from "./format.js";
+
 export const byId = (id) => document.getElementById(id);
 
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
@@ -54,7 +56,7 @@ export const pairs = (rows) =>
 export const reading = (label, value, unit) =>
   element("div.reading", element("span.label", label), element("b", value, unit && element("small", unit)));
 
-/** Each priority has a shape as well as a colour, after IEC 62923. */
+/** Each priority has a shape as well as a colour. */
 export const priorityMark = (priority, acknowledged) => element(`span.mark.${priority}`, acknowledged ? "✓" : "!");
 
 /** What follows an alert's first semicolon is detail. */
@@ -62,6 +64,10 @@ export function alertText(text) {
   const [headline, ...detail] = text.split("; ");
   return [element("span.headline", headline), element("span.note", detail.join("; "))];
 }
+
+/** The line above an event in the life of an alert. */
+export const eventHeading = ({ time, event, priority, reason }) =>
+  element("span.label", `${clockTime(time)} · ${event} · ${reason ?? priority}`);
 
 /** The canvas's context, cleared and measured in CSS pixels. */
 export function blankContext(canvas) {

@@ -34,6 +34,9 @@ export function rangeBearing(from, to) {
   return { range_nm: Math.hypot(east, north), bearing_deg: (Math.atan2(east, north) / RADIAN + 360) % 360 };
 }
 
+export const hasKnownMotion = (vessel) =>
+  vessel?.sog_kn != null && (vessel.cog_deg != null || vessel.sog_kn < MOVING_KN);
+
 /** The offset that a vessel makes good in some minutes. */
 export function run(vessel, minutes) {
   if (vessel?.sog_kn == null || vessel.cog_deg == null) return [0, 0];
@@ -43,8 +46,7 @@ export function run(vessel, minutes) {
 
 /** The closest approach if both hold course and speed, for targets that the collision analyser does not list. */
 export function closestApproach(own, vessel) {
-  const known = (ship) => ship?.sog_kn != null && (ship.cog_deg != null || ship.sog_kn < MOVING_KN);
-  if (!known(own) || !known(vessel)) return null;
+  if (!hasKnownMotion(own) || !hasKnownMotion(vessel)) return null;
   const [east, north] = projection(own)(vessel.lat, vessel.lon);
   const [eastward, northward] = run(vessel, 1).map((distance, axis) => distance - run(own, 1)[axis]);
   const closing = Math.hypot(eastward, northward);

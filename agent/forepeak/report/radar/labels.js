@@ -1,12 +1,12 @@
 // Names beside the targets, for as many as fit without covering one another or a symbol.
 
 import { miles } from "./format.js";
-import { RADIAN } from "./geo.js";
+import { RADIAN, run } from "./geo.js";
 import { colours, font } from "./palette.js";
 import { plus, polyline, stroke, towards, write } from "./pen.js";
 import { blipColour, isMoving } from "./symbols.js";
 
-const MOST_LABELS = 30;
+const MOST_LABELS = 24;
 const LINE_PX = 14;
 const ALONG_PX = [15, 30, 45, 60];
 
@@ -50,16 +50,17 @@ function drawLeader(plot, blip, { left, right, top, bottom }) {
 }
 
 /** The blips come most important first. */
-export function drawLabels(plot, blips, names) {
+export function drawLabels(plot, blips, own) {
+  const ownVector = plot.pixels(run(own, plot.vector_min));
   const symbols = blips.filter((blip) => !blip.sleeping).map((blip) => box(blip.point, 6));
   const taken = [
-    box(plot.origin, 12),
+    ...[0, 0.25, 0.5, 0.75, 1].map((share) => box(plus(plot.origin, ownVector, share), 9)),
     ...blips.filter((blip) => blip.alert || blip.selected).map((blip) => box(blip.point, blip.selected ? 23 : 16)),
   ];
   for (const blip of blips.slice(0, MOST_LABELS)) {
     const { vessel, alert, cpa, selected } = blip;
     const prominent = alert || selected;
-    if (!prominent && !(names && vessel.particulars.name)) continue;
+    if (!prominent && !(plot.names && vessel.particulars.name)) continue;
     const lines = [vessel.label];
     if (prominent && cpa?.tcpa_min > 0 && (selected || alert.kind === "collision")) {
       lines.push(`${miles(cpa.cpa_nm)} NM · ${Math.round(cpa.tcpa_min)} min`);
@@ -67,10 +68,11 @@ export function drawLabels(plot, blips, names) {
     const style = { size: prominent ? 12 : 11, weight: prominent ? 700 : 400, align: "left", halo: true };
     plot.pen.font = font(style.size, style.weight);
     const width = Math.max(...lines.map((line) => plot.pen.measureText(line).width));
-    const free = places(plot, blip, width, lines.length * LINE_PX, selected ? 34 : prominent ? 28 : 12).filter(
-      (place) => !taken.some((other) => overlap(place, other)),
-    );
-    const place = free.find((place) => !symbols.some((other) => overlap(place, other))) ?? (prominent && free[0]);
+    const all = places(plot, blip, width, lines.length * LINE_PX, selected ? 34 : prominent ? 28 : 12);
+    const free = all.filter((place) => !taken.some((other) => overlap(place, other)));
+    const place =
+      free.find((place) => !symbols.some((other) => overlap(place, other))) ??
+      (prominent && (free[0] ?? (blip === blips[0] && all[0])));
     if (!place) continue;
     taken.push(place);
     if (prominent) drawLeader(plot, blip, place);

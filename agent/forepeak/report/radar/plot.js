@@ -3,7 +3,7 @@
 
 import { blankContext } from "./dom.js";
 import { mmsiText } from "./format.js";
-import { closestApproach, projection, RADIAN } from "./geo.js";
+import { closestApproach, hasKnownMotion, projection, RADIAN } from "./geo.js";
 import { drawLabels } from "./labels.js";
 import { colours } from "./palette.js";
 import { drawApproach, drawPrediction, drawTrail } from "./paths.js";
@@ -13,7 +13,7 @@ import { blipColour, drawEdgePointer, drawOwnShip, drawTarget, facingDeg, isMovi
 import { drawAnchor, drawLanes, drawRoutes, drawZones } from "./waters.js";
 
 const BEARING_SCALE_PX = 36;
-// In thick traffic the less important targets sleep, as IMO has it: a small symbol, with no vector or trail.
+// In thick traffic the less important targets sleep, as on a radar: a small symbol, with no vector or trail.
 const MOST_AWAKE = 50;
 const MOST_PREDICTIONS = 10;
 const MOST_APPROACHES = 2;
@@ -37,7 +37,7 @@ export function layOut(canvas, position, own, choices, pan) {
     up,
     origin,
     pixels,
-    relative: choices.relative && own != null,
+    relative: choices.relative && hasKnownMotion(own),
     point: (lat, lon) => plus(origin, pixels(project(lat, lon))),
     shows: (point) => apart(point, centre) <= radius,
   };
@@ -71,7 +71,7 @@ export function findBlips(plot, { own, targets, alerts, cpa }, selectedMmsi) {
       blip.beyond = Math.atan2(blip.point[0] - plot.centre[0], plot.centre[1] - blip.point[1]);
       blip.point = plus(plot.centre, towards(blip.beyond), plot.radius - 14);
     }
-    const distance = apart(blip.point, plot.origin) + (isMoving(vessel) ? 0 : plot.radius);
+    const distance = apart(blip.point, plot.origin) * (isMoving(vessel) ? 1 : 2);
     const listed = cpa?.[vessel.mmsi] ? 0.5 : 1;
     blip.order = selected ? -Infinity : alert ? alerts.indexOf(alert) - alerts.length : distance * listed;
     blips.push(blip);
@@ -114,5 +114,5 @@ function drawTraffic(plot, own, blips) {
   }
   for (const blip of blips.toReversed()) (blip.beyond == null ? drawTarget : drawEdgePointer)(plot, blip, own);
   if (own) drawOwnShip(plot, own);
-  drawLabels(plot, blips, plot.names);
+  drawLabels(plot, blips, own);
 }

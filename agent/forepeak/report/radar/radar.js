@@ -2,7 +2,7 @@
 
 import { button, element, fill } from "./dom.js";
 import { capitalised } from "./format.js";
-import { rangeBearing, trafficCentre } from "./geo.js";
+import { hasKnownMotion, rangeBearing, trafficCentre } from "./geo.js";
 import { apart, plus } from "./pen.js";
 import { drawPlot, findBlips, layOut } from "./plot.js";
 import { RANGES_NM, ringSpacingNm } from "./scales.js";
@@ -80,7 +80,7 @@ export class Radar {
     const { own } = this.#situation;
     [this.#pan, this.#position] = [[0, 0], own ?? vessel];
     const wanted_nm = own ? Math.max(1.15 * rangeBearing(own, vessel).range_nm, 0.75) : this.choices.range_nm;
-    this.choose({ range_nm: RANGES_NM.find((range) => range >= wanted_nm) ?? RANGES_NM.at(-1) });
+    this.choose({ range_nm: RANGES_NM.find((range) => range >= wanted_nm) ?? this.choices.range_nm });
   }
 
   choose(changes) {
@@ -131,7 +131,9 @@ export class Radar {
       ),
       element(
         "div.corner.bottom.left",
-        element("span.label", "Vectors"),
+        relative && !hasKnownMotion(own)
+          ? element("span.label.notice", "Vectors are true")
+          : element("span.label", "Vectors"),
         button("", `${vector_min} min`, () => this.choose({ vector_min: nextVector })),
         element(
           "div.group",

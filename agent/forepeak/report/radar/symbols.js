@@ -1,7 +1,7 @@
-// Vessels and their motion, after the symbols of IMO SN.1/Circ.243.
+// Vessels and their motion, in the symbols that radars and chart displays use for AIS.
 // A blip is a vessel on the plot: {vessel, point, alert, cpa, selected, sleeping}.
 
-import { MOVING_KN, NM_M, RADIAN, run } from "./geo.js";
+import { hasKnownMotion, MOVING_KN, NM_M, RADIAN, run } from "./geo.js";
 import { colours } from "./palette.js";
 import { apart, circle, corners, paint, placed, plus, polyline, stroke } from "./pen.js";
 
@@ -56,7 +56,7 @@ export function drawTarget(plot, blip, own) {
   const size = prominent ? 10 : sleeping ? 4.5 : moving ? 8 : 6;
   const alpha = prominent ? 1 : sleeping ? 0.55 : 0.9;
   drawHull(plot, vessel, point, colour);
-  if ((moving && !sleeping) || (plot.relative && prominent)) {
+  if (!sleeping && (plot.relative ? hasKnownMotion(vessel) : moving)) {
     const motion = plus(run(vessel, plot.vector_min), run(own, plot.vector_min), plot.relative ? -1 : 0);
     const vector = polyline([point, plus(point, plot.pixels(motion))]);
     stroke(pen, vector, colour, { width: prominent ? 2 : 1, dash: [6, 3], alpha });

@@ -41,6 +41,6 @@ export function drawAnchor(plot, anchor) {
 export function drawRoutes(plot, routes) {
   for (const { points, colour, bold } of routes) {
     const path = polyline(points.map(([lat, lon]) => plot.point(lat, lon)));
-    stroke(plot.pen, path, colours[colour], bold ? { width: 1.5, alpha: 0.6 } : { alpha: 0.2 });
+    stroke(plot.pen, path, colours[colour], bold ? { width: 1.5, alpha: 0.6 } : { alpha: 0.3 });
   }
 }

@@ -1,7 +1,7 @@
 // The standing alerts, and the log of what lately became of them.
 
 import { order } from "./daemon.js";
-import { alertText, button, byId, element, fill, keyed, priorityMark } from "./radar/dom.js";
+import { alertText, button, byId, element, eventHeading, fill, keyed, priorityMark } from "./radar/dom.js";
 import { capitalised, clockTime, words } from "./radar/format.js";
 
 const MOST_LISTED = 100;
@@ -52,12 +52,7 @@ export function showAlerts({ alerts }, selectedMmsi, select) {
 }
 
 export function showLog({ events }) {
-  const row = ({ time, event, priority, text, reason }) =>
-    element(
-      "li",
-      element("span.label", `${clockTime(time)} · ${priority} ${event}`, reason && ` · ${reason}`),
-      element("p", text),
-    );
+  const row = (event) => element("li", eventHeading(event), alertText(event.text));
   fill(
     byId("log"),
     element("ol", events.map(row), !events.length && element("li.empty", "Nothing since Forepeak started")),

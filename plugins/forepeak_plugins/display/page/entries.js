@@ -38,9 +38,10 @@ export function showEntries({ entry_fields, entries, now }) {
     byId("entries").replaceChildren(element("h2", "Crew entries"), ...rows.map((row) => row.node));
     byId("entries").hidden = !rows.length;
   }
-  for (const { name, control, expiry, editing } of rows) {
+  for (const { name, node, control, expiry, editing } of rows) {
     const { value = "", expires_at } = entries[name] ?? {};
     if (!editing && control.value !== value) control.value = value;
+    node.classList.toggle("set", value !== "");
     expiry.textContent = expires_at == null ? "" : `${duration(expires_at - now)} left`;
   }
 }

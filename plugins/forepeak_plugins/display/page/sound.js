@@ -1,4 +1,4 @@
-// The audible signals of IMO MSC.302(87): three short tones for an alarm, two for a warning, none for a caution.
+// The audible signals. IMO MSC.302(87), 7.3: an alarm never sounds like a warning, and a silence ends after 30 s.
 
 import { PRIORITIES } from "./radar/palette.js";
 
