@@ -29,7 +29,7 @@ _S = TypeVar("_S", bound=msgspec.Struct)
 
 
 class InputSettings(Settings, frozen=True):
-    ports: tuple[str, ...] = ("/dev/forepeak-ais",)
+    ports: Annotated[tuple[str, ...], Meta(min_length=1, max_length=32)] = ("/dev/forepeak-ais",)
     silent_after_s: Annotated[float, Meta(ge=2, le=3600)] = 30
 
 
