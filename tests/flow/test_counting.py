@@ -180,5 +180,5 @@ def test_wrong_settings_name_the_cause(settings, message):
 
 
 def test_an_hourly_history_is_refused_for_daily_counting(tmp_path):
-    with pytest.raises(InputError, match='needs flow.step = "hour"'):
+    with pytest.raises(InputError, match=r'needs flow\.step = "hour"'):
         Watch(step="day", history={"mouth": history_file(tmp_path, 3)})

@@ -90,7 +90,8 @@ def test_any_series_gets_an_ordered_range_or_a_reason(forecaster, runs, step_s):
 @pytest.mark.parametrize("port", ["houston", "rotterdam", "singapore"])
 def test_the_shipped_model_beats_last_week_on_days_that_it_never_saw(shared, forecaster, port):
     series = read_counts(shared / f"data/flow/{port}-daily.csv")
-    assert parse_time(forecaster.details["until"]) <= (since := parse_time("2025-01-01"))
+    since = parse_time("2025-01-01")
+    assert parse_time(forecaster.details["until"]) <= since
     first = series.steps_before(since)
     forecast, counts = forecaster.backtest(series, first), series.values[first:]
     assert np.abs(forecast.likely - counts).mean() <= 0.72 * np.abs(series.values[first - 7 : -7] - counts).mean()

@@ -47,7 +47,8 @@ def test_the_danish_layout_has_the_day_first_and_words_for_codes(read):
     text = (
         "# Timestamp,Type of mobile,MMSI,Latitude,Longitude,Navigational status,ROT,SOG,COG,Heading,IMO,Callsign,Name,"
         "Ship type,Width,Length,Draught,Destination,A,B,C,D\n"
-        "01/02/2024 12:00:00,Class A,219000001,55,12,At anchor,-1.1,0.1,20,21,9000001,OX1,BRAVO,Tanker,,,6.3,KIEL,80,20,0,16\n"
+        "01/02/2024 12:00:00,Class A,219000001,55,12,At anchor,-1.1,0.1,20,21,9000001,OX1,BRAVO,"
+        "Tanker,,,6.3,KIEL,80,20,0,16\n"
         "01/02/2024 12:00:01,Base Station,2190001,55,12,Unknown value,,,,,Unknown,Unknown,,Undefined,,,,Unknown,,,,\n"
     )
     bravo = Particulars("BRAVO", "OX1", 9000001, 80, 100, 16, 80, 20, 0, 16, 6.3, "KIEL")

@@ -58,7 +58,7 @@ class Series:
 
     def summarise(self, period_s: float) -> dict[str, Any]:
         period, self.ledger.period = self.ledger.period, Tally()
-        return period.report(period_s) | {key: value for key, value in self.outlook.items() if key != "last_count"}
+        return period.report(period_s) | self.outlook
 
     def fact(self) -> dict[str, Any]:
         return self.outlook | {"so_far": self.ledger.tally.report(self._step_s), "finished": self._finished}
