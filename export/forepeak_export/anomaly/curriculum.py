@@ -10,8 +10,9 @@ from forepeak_export.anomaly.rivers import river_traffic
 from forepeak_export.anomaly.samples import Samples, joined, sampled
 from forepeak_export.anomaly.voyages import Array, Voyage
 
-_STEPS_PER_RIVER = 25_000
-_MINIATURE = 0.55
+_STEPS_PER_RIVER = 50_000
+_MOST_REPEATS = 3
+_MINIATURE = (0.4, 0.9)
 
 
 class Curriculum(NamedTuple):
@@ -25,20 +26,20 @@ def held_out(mmsi: Array) -> Array:
     return np.asarray(mmsi % 9973 % 5 == 0)
 
 
-def prepared(
-    recordings: Iterable[tuple[str, list[Voyage]]], most_steps: int, seed: int, say: Callable[[str], None]
-) -> Curriculum:
+def prepared(recordings: Iterable[tuple[str, list[Voyage]]], most_steps: int, say: Callable[[str], None]) -> Curriculum:
     """`most_steps` bounds each pass through a recording, so that no one source outweighs the rest."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     training, validation = [], {}
     for name, voyages in recordings:
         samples = sampled([reheard(voyage, rng) for voyage in voyages], rng, most_steps)
         training.append(samples.of_vessels(~held_out(samples.mmsi)))
         validation[name] = samples.of_vessels(held_out(samples.mmsi))
         say(f"{name}: {samples.under_way_s.sum() / 3600:,.0f} vessel-hours under way, {len(samples.time):,} steps")
-        if all(map(lacks_motion, voyages)):
-            small = sampled([reheard(voyage, rng) for voyage in in_miniature(voyages, _MINIATURE)], rng, most_steps)
-            training.append(small.of_vessels(~held_out(small.mmsi)))
-    rivers = sum(len(part.time) for part in training) // _STEPS_PER_RIVER // 2
+        # A small recording is heard again in other ways, as the large ones are mostly of the open sea.
+        for _ in range(min(most_steps // max(len(samples.time), 1) - 1, _MOST_REPEATS)):
+            size = rng.uniform(*_MINIATURE) if all(map(lacks_motion, voyages)) else 1.0
+            again = sampled([reheard(voyage, rng) for voyage in in_miniature(voyages, size)], rng, most_steps)
+            training.append(again.of_vessels(~held_out(again.mmsi)))
+    rivers = sum(len(part.time) for part in training) // _STEPS_PER_RIVER
     training += [sampled([reheard(v, rng) for v in river_traffic(rng)], rng, most_steps) for _ in range(rivers)]
     return Curriculum(joined(training), validation)

@@ -24,7 +24,7 @@ class _Builder:
         """Add a node and return its output's name. An input that is not a name becomes a constant."""
         names = [given if isinstance(given, str) else self._constant(given) for given in inputs]
         self.nodes.append(helper.make_node(operator, names, [f"value{len(self.nodes)}"], **attributes))
-        return self.nodes[-1].output[0]
+        return str(self.nodes[-1].output[0])
 
     def layer(self, name: str, inputs: str) -> str:
         return self("Add", self("MatMul", inputs, _WEIGHT + name), f"{_WEIGHT}{name}_bias")

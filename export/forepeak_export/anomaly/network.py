@@ -79,7 +79,7 @@ def forward(weights: Weights, features: jax.Array, state: jax.Array, heard: jax.
 
     steps, vessels, _ = features.shape
     features = features.reshape(steps * vessels, -1)  # XLA is quickest on plain matrices.
-    scaled = _squashed(features / SIZES)
+    scaled = squashed(features / SIZES)
     guides = features[:, len(MOTION) :].reshape(-1, GUIDES, len(GUIDE))
     present = guides[..., PRESENT, None]
     coded = relu(layer("guide", scaled[:, len(MOTION) :].reshape(-1, len(GUIDE))))
@@ -98,6 +98,6 @@ def forward(weights: Weights, features: jax.Array, state: jax.Array, heard: jax.
     return Outputs(runs, log_radii, log_odds[..., 0], kind_logits, states)
 
 
-def _squashed(values: jax.Array) -> jax.Array:
+def squashed(values: jax.Array) -> jax.Array:
     """Even near zero and a square root far from it, so that neither a ripple nor a U-turn is lost."""
     return values * jax.lax.rsqrt(1 + jnp.abs(values))

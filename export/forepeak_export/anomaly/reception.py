@@ -40,6 +40,8 @@ def reheard(voyage: Voyage, rng: np.random.Generator) -> Voyage:
 
 def in_miniature(voyages: list[Voyage], size: float) -> list[Voyage]:
     """The same waters, smaller and in less time: the quicker turns of small craft, heard more often."""
+    if size == 1:
+        return voyages
     centre, small = np.mean([voyage.point[0] for voyage in voyages]), []
     for voyage in voyages:
         point = centre + (voyage.point - centre) * size

@@ -29,7 +29,7 @@ def river_traffic(rng: np.random.Generator) -> list[Voyage]:
         speed_ms = rng.uniform(5.5, 11) * KNOT * (1 + way * current) * reaches
         speed_ms *= np.exp(_wander(steps, rng.uniform(200, 1500), rng) * rng.uniform(0.01, 0.08))
         if lock is not None:
-            speed_ms *= _stopping(steps, lock + rng.integers(-15, 15), rng)
+            speed_ms *= _stopping(steps, int(lock + rng.integers(-15, 15)), rng)
         if rng.random() < 0.25:  # Easing down for a meeting or for moored boats.
             speed_ms *= 1 - rng.uniform(0.1, 0.45) * np.exp(-(((np.arange(steps) - rng.integers(steps)) / 50) ** 2))
         path_m = (centre_m + 1j * along * abeam_m)[::way]

@@ -1,17 +1,15 @@
 """Replay voyages through the plugin's own feature code, and note what each vessel did next."""
 
-import heapq
 from array import array
 from collections.abc import Sequence
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from forepeak import KNOT, Vessel
 from forepeak_export.anomaly.manoeuvres import LASTS_S, manoeuvred
-from forepeak_export.anomaly.voyages import Array, Voyage
-from forepeak_plugins.anomaly.features import FEATURES, HORIZONS_S, KINDS
+from forepeak_export.anomaly.voyages import Array, Voyage, in_time_order
+from forepeak_plugins.anomaly.features import FEATURES, GUIDE, HORIZONS_S, KINDS, MOTION
 from forepeak_plugins.anomaly.track import PASSAGE_MS, SOFTENING_MS, Track
 from forepeak_plugins.anomaly.traffic import STEP_S, Traffic
 
@@ -53,6 +51,15 @@ class Samples(NamedTuple):
     def metres_per_run(self) -> Array:
         return np.outer(self.speed_ms + SOFTENING_MS, HORIZONS_S)
 
+    def feature(self, name: str) -> Array:
+        return self.features[:, FEATURES.index(name)].astype(np.float32)
+
+    def eventfulness(self) -> Array:
+        """Higher for the real rows at which a vessel has just turned or changed speed, or is about to."""
+        past = np.maximum(np.abs(self.feature("pace_gained_240s")), np.abs(self.feature("turned_starboard_240s_rad")))
+        stir = past + np.nan_to_num(np.abs(self.outcome[:, 2]))
+        return np.where(self.real, 0.08 + np.minimum(stir, 0.7, dtype=float), 0)
+
     def manoeuvre_ends(self) -> Array:
         ends = ~self.real
         ends[self.previous[self.previous >= 0]] = False
@@ -83,7 +90,7 @@ def joined(parts: Sequence[Samples]) -> Samples:
 def sampled(voyages: Sequence[Voyage], rng: np.random.Generator, most_steps: int) -> Samples:
     """One sea area, heard in time order by a watch that starts with no lanes."""
     replay = _Replay({voyage.mmsi: voyage for voyage in voyages if len(voyage.time) > 1}, rng)
-    for vessel in heapq.merge(*map(Voyage.reports, replay.voyages.values()), key=attrgetter("fix_time")):
+    for vessel in in_time_order(replay.voyages.values()):
         replay.hear(vessel)
         if replay.rows >= most_steps:
             break
@@ -122,7 +129,8 @@ class _Replay:
         if np.median(self._speeds_kn[mmsi][(first + last) // 2 : last + 1]) * KNOT < PASSAGE_MS:
             return
         kind, row = int(self._rng.integers(len(KINDS))), self._latest[mmsi]
-        for vessel in manoeuvred(voyage, onset, KINDS[kind], self._rng).reports():
+        in_channel = _in_channel(self._features[-len(FEATURES) :])
+        for vessel in manoeuvred(voyage, onset, KINDS[kind], in_channel, self._rng).reports():
             if vessel.fix_time > onset and vessel.fix_time - track.times[-1] >= STEP_S:
                 track.add(vessel)
                 row = self._note(track, vessel, row, kind, onset)
@@ -148,6 +156,16 @@ class _Replay:
             features.astype(np.float16), previous.astype(int), mmsi.astype(int), time, age_s.astype(np.float32),
             speed_ms.astype(np.float32), kind.astype(np.int8), onset, outcome.astype(np.complex64),
         )  # fmt: skip
+
+
+def _in_channel(row: Sequence[float]) -> bool:
+    """Whether at least three earlier ships passed close by, and all went on the same way."""
+    guides = dict(zip(GUIDE, np.reshape(row[len(MOTION) :], (-1, len(GUIDE))).T, strict=True))
+    known = guides["known_ahead_share"] > 0.5
+    if known.sum() < 3:
+        return False
+    abeam_km, spread = np.abs(guides["lies_starboard_km"][known]), np.ptp(guides["next_300s_starboard_run"][known])
+    return bool(abeam_km.max() < 0.15 and spread < 0.2)
 
 
 def _runs_m(voyage: Voyage, times: Array) -> Array:

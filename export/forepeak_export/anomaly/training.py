@@ -16,15 +16,14 @@ from forepeak_export.anomaly.voyages import Array
 from forepeak_plugins.anomaly.features import FEATURES, HORIZONS_S, MOTION
 
 COVERAGE = 0.9
+FRESH_RATE, FINE_TUNING_RATE = 3e-3, 2e-4
 DEADLINE_S = 230.0
 """A manoeuvre must be flagged this soon after its onset."""
 
 _WINDOW, _WARM_UP = 20, 3
 _REAL_WINDOWS, _MANOEUVRES = 72, 24
 _MISS_COST = 0.12  # Of a missed manoeuvre, against a false alert in a window drawn at random.
-_PLAIN_AFTER_S = (
-    100.0  # From here on every step of a manoeuvre should be flagged, so that clear ones are flagged early.
-)
+PLAIN_AFTER_S = 100.0  # From here on every step of a manoeuvre should be flagged, so that clear ones are flagged early.
 _WITHOUT_LANES = 0.06
 _MIRROR = np.array([-1 if "starboard" in name else 1 for name in FEATURES], np.float32)
 _TYPICAL_ERROR = np.array([0.6, 0.8, 1.0, 1.3], np.float32)  # Evens out the horizons.
@@ -76,9 +75,7 @@ class _Windows:
             raise InputError("the recordings hold too little: training needs vessels under way for 15 minutes or more")
         self._states = np.zeros((2, len(samples.time) + 1, STATE), np.float16)  # The last is for row -1, and stays 0.
         # Most steps are of ships holding their course. The rest are drawn more often, and weigh less to match.
-        changes = [FEATURES.index(name) for name in ("pace_gained_240s", "turned_starboard_240s_rad")]
-        stir = np.abs(samples.features[:, changes]).max(axis=1) + np.nan_to_num(np.abs(samples.outcome[:, 2]))
-        self._odds = np.where(samples.real, 0.08 + np.minimum(stir, 0.7, dtype=float), 0)
+        self._odds = samples.eventfulness()
         self._cumulative = np.cumsum(self._odds)
         self._mean_odds = self._odds[samples.real].mean()
 
@@ -111,8 +108,8 @@ def _loss(weights: Weights, batch: _Batch) -> tuple[jax.Array, tuple[jax.Array, 
     shown = batch.with_lanes[:, None] | (np.arange(len(FEATURES)) < len(MOTION))
     features = batch.features.astype(jnp.float32) * jnp.where(mirrored, _MIRROR, 1) * shown
     outputs = forward(weights, features, jnp.asarray(batch.state, jnp.float32), jnp.asarray(batch.heard))
-    judged = batch.heard & (jnp.arange(_WINDOW) >= _WARM_UP)[:, None]
-    outcome = batch.outcome * jnp.where(mirrored, np.tile([1, -1], len(HORIZONS_S)), 1)
+    judged = jnp.asarray(batch.heard) & (jnp.arange(_WINDOW) >= _WARM_UP)[:, None]
+    outcome = jnp.asarray(batch.outcome) * jnp.where(mirrored, np.tile([1, -1], len(HORIZONS_S)), 1)
     losses = jnp.stack([*_prediction_losses(outputs, outcome, judged, batch), *_anomaly_losses(outputs, judged, batch)])
     return losses.sum(), (losses, outputs.states[_WARM_UP:].astype(jnp.float16))
 
@@ -143,10 +140,10 @@ def _anomaly_losses(outputs: Outputs, judged: jax.Array, batch: _Batch) -> list[
     real, bent = jnp.split(outputs.log_odds, [_REAL_WINDOWS], axis=1)
     since_s = batch.since_s[:, _REAL_WINDOWS:]
     false = (batch.weight * softplus(highest(real, judged[:, :_REAL_WINDOWS]))).mean()
-    in_time, plain = (since_s > 0) & (since_s <= DEADLINE_S), since_s >= _PLAIN_AFTER_S
+    in_time, plain = (since_s > 0) & (since_s <= DEADLINE_S), since_s >= PLAIN_AFTER_S
     missed = (softplus(-highest(bent, in_time)) * in_time.any(axis=0)).mean()
     late = (softplus(-bent) * plain).sum() / plain.sum()
     kind_logits = outputs.kind_logits[:, _REAL_WINDOWS:]
     wrong_kind = optax.softmax_cross_entropy(kind_logits, jax.nn.one_hot(batch.kind, kind_logits.shape[-1]))
-    named = since_s >= _PLAIN_AFTER_S / 2
+    named = since_s >= PLAIN_AFTER_S / 2
     return [3 * false, 3 * _MISS_COST * (missed + 0.15 * late), 0.05 * (wrong_kind * named).sum() / named.sum()]

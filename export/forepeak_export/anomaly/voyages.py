@@ -1,8 +1,10 @@
 """Recordings as one cleaned run of reports for each vessel."""
 
+import heapq
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,10 +14,11 @@ from numpy.typing import NDArray
 import forepeak
 from forepeak import KNOT, InputError, Position, Vessel
 from forepeak_plugins.anomaly.chart import WIDTH, lat_lon, plot
-from forepeak_plugins.anomaly.track import FASTEST_MS
+from forepeak_plugins.anomaly.track import FASTEST_MS, JUMP_M
 
 Array = NDArray[Any]
 _FEWEST_REPORTS = 10
+_STALE_ABOVE_KN = 2.0  # At this speed, a position that was reported before is a copy.
 
 
 class Voyage(NamedTuple):
@@ -35,7 +38,7 @@ class Voyage(NamedTuple):
 
     def stepped_velocity(self) -> Array:
         """Metres a second from each report's predecessor to it."""
-        return np.r_[0, np.diff(self.point) / np.diff(self.time)] * self.scale_m
+        return np.asarray(np.r_[0, np.diff(self.point) / np.diff(self.time)] * self.scale_m)
 
     def speed_kn(self) -> Array:
         return np.where(np.isnan(self.sog_kn), np.abs(self.stepped_velocity()) / KNOT, self.sog_kn)
@@ -50,15 +53,25 @@ class Voyage(NamedTuple):
             yield Vessel(self.mmsi, "class_a", *motion, motion_derived=was_derived)  # type: ignore[misc]
 
 
+def in_time_order(voyages: Iterable[Voyage]) -> Iterator[Vessel]:
+    return heapq.merge(*map(Voyage.reports, voyages), key=attrgetter("fix_time"))
+
+
 def recordings_in(paths: Sequence[Path]) -> list[Path]:
     """The files named, and those in the folders named."""
-    return [file for path in paths for file in (sorted(path.glob("[!.]*")) if path.is_dir() else [path])]
+    files = []
+    for path in paths:
+        found = sorted(filter(Path.is_file, path.glob("[!.]*"))) if path.is_dir() else [path]
+        if not found:
+            raise InputError(f"{path} holds no recordings")
+        files += found
+    return files
 
 
-def read_voyages(path: Path) -> list[Voyage]:
-    """A raw log or a track table."""
+def read_voyages(paths: Sequence[Path]) -> list[Voyage]:
+    """From raw logs or track tables."""
     rows: dict[int, array[float]] = defaultdict(lambda: array("d"))
-    for time, report in forepeak.read_reports([path]):
+    for time, report in forepeak.read_reports(paths):
         if not isinstance(report, Position) or report.station not in ("class_a", "class_b"):
             continue
         if report.lat is not None and report.lon is not None:
@@ -70,14 +83,17 @@ def read_voyages(path: Path) -> list[Voyage]:
     voyages = [cleaned(mmsi, np.array(values).reshape(-1, 7)) for mmsi, values in rows.items()]
     voyages = [voyage for voyage in voyages if len(voyage.time) >= _FEWEST_REPORTS]
     if not voyages:
-        raise InputError(f"{path} has no vessel with {_FEWEST_REPORTS} position reports or more")
+        raise InputError(f"{', '.join(map(str, paths))}: no vessel has {_FEWEST_REPORTS} position reports or more")
     return voyages
 
 
 def cleaned(mmsi: int, rows: Array) -> Voyage:
-    """Without repeated times, impossible speeds, and the lone wild fixes that the tracker holds back aboard."""
+    """Without impossible speeds, and without the stale copies and lone wild fixes that the tracker drops aboard."""
     time, north, east, scale_m, sog_kn, cog_deg, heading_deg = rows[np.unique(rows[:, 0], return_index=True)[1]].T
     sog_kn = np.where(sog_kn * KNOT > FASTEST_MS, np.nan, sog_kn)
     voyage = Voyage(mmsi, time, north + 1j * np.unwrap(east, period=WIDTH), scale_m, sog_kn, cog_deg, heading_deg)
-    leap = np.abs(np.diff(voyage.point)) * scale_m[1:] > FASTEST_MS * np.diff(time) + 200
+    fresh = ~(sog_kn > _STALE_ABOVE_KN)
+    fresh[np.unique(voyage.point, return_index=True)[1]] = True
+    voyage = voyage.take(fresh)
+    leap = np.abs(np.diff(voyage.point)) * voyage.scale_m[1:] > FASTEST_MS * np.diff(voyage.time) + JUMP_M
     return voyage.take(~(np.r_[False, leap] & np.r_[leap, False]))

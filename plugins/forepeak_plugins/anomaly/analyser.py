@@ -6,10 +6,12 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from forepeak import NM, Analyser, Fact, Finding, InputError, Picture, Priority, Settings, Vessel
+from forepeak import NM, Analyser, Fact, Finding, InputError, Picture, Settings, Vessel
+from forepeak_plugins.anomaly.encounter import at_berth, converging, seen_from_own_ship
+from forepeak_plugins.anomaly.lingering import REMEMBERED_S
 from forepeak_plugins.anomaly.network import PREDICTS_AFTER_S, SHIPPED, Network
 from forepeak_plugins.anomaly.overlay import lanes_near
-from forepeak_plugins.anomaly.paths import Path, apart_m, closest_approach
+from forepeak_plugins.anomaly.paths import Path, apart_m
 from forepeak_plugins.anomaly.subject import Subject
 from forepeak_plugins.anomaly.track import Track
 from forepeak_plugins.anomaly.traffic import STEP_S, Traffic
@@ -22,10 +24,6 @@ MAX_STEPS_PER_RUN = 150
 
 _SWEEP_S = 60.0
 _STALE_S = 240.0
-_HOLD_S = 400.0  # A finding is restated at each report, and a slow vessel may lose one of those, three minutes apart.
-_CONVERGING_HOLD_S = 120.0
-_CLEAR_MARGIN = 2.0  # Straight lines "do not meet" when they pass at this many times the limit.
-_SURE_M = 500.0
 
 
 class AnomalySettings(Settings, frozen=True):
@@ -39,6 +37,7 @@ class AnomalySettings(Settings, frozen=True):
 class Anomaly(Analyser):
     name = "anomaly"
     settings: AnomalySettings
+    needs = ("profile",)
     gives = ("prediction", "lanes")
     save_every_s = 2 * 3600.0  # Full lanes are 7 MB.
 
@@ -64,68 +63,65 @@ class Anomaly(Analyser):
 
     def analyse(self, picture: Picture) -> list[Fact | Finding]:
         said: list[Fact | Finding] = []
-        due, resting = self._due(picture)
-        if due:
-            rows = [self._traffic.describe(track, vessel) for vessel, track, _ in due]
-            stepped = self._network.step(rows, [subject.state for _, _, subject in due])
-            for (vessel, track, subject), (answers, state) in zip(due, stepped, strict=True):
-                subject.state = state
-                subject.judge(vessel.mmsi, track, answers, self._threshold, self._traffic)
-                if track.age_s >= PREDICTS_AFTER_S:
-                    subject.path = Path.predicted(vessel, track, answers, self._network.calibration.radius_factors)
-                    said.append(Fact("prediction", subject.path.points(picture.now), vessel.mmsi))
-                    said += self._converging(subject.path, picture)
+        due: list[tuple[Vessel, Track, Subject]] = []
+        for vessel in self._news(picture):
+            if len(due) == MAX_STEPS_PER_RUN:
+                self._waiting[vessel.mmsi] = vessel
+            elif track := self._traffic.follow(vessel):
+                if vessel.mmsi not in self._subjects:
+                    self._subjects[vessel.mmsi] = Subject(self._network.blank_state)
+                due.append((vessel, track, self._subjects[vessel.mmsi]))
+            elif subject := self._subjects.get(vessel.mmsi):
                 said += self._anomalies(vessel, subject, picture)
-        for vessel, subject in resting:
-            said += self._anomalies(vessel, subject, picture)
+        if due:
+            said += self._step(due, picture)
         if self._swept_at is None or picture.now - self._swept_at >= _SWEEP_S:
             said += self._sweep(picture)
         return said
 
-    def _due(self, picture: Picture) -> tuple[list[tuple[Vessel, Track, Subject]], list[tuple[Vessel, Subject]]]:
-        """The vessels to step, and those at rest whose alerts must be restated."""
-        own_ship, subjects = picture.own_ship, self._subjects
-        vessels = [*([own_ship] if own_ship else []), *(self._waiting | dict(picture.fresh)).values()]
-        due: list[tuple[Vessel, Track, Subject]] = []
-        resting, self._waiting = [], {}
-        for vessel in vessels:
+    def _news(self, picture: Picture) -> Iterator[Vessel]:
+        """The ships whose latest report is worth a look: own ship, then those that were kept waiting."""
+        own_ship, subjects, tracks = picture.own_ship, self._subjects, self._traffic.tracks
+        targets, self._waiting = self._waiting | dict(picture.fresh), {}
+        for vessel in (own_ship, *targets.values()) if own_ship else targets.values():
             subject = subjects.get(vessel.mmsi)
-            if subject is None:
-                if not vessel.is_ship or (len(subjects) >= MAX_FOLLOWED and not self._has_room_for(vessel, own_ship)):
-                    continue
-            elif vessel.fix_time - subject.checked_at < STEP_S:
+            if (subject and vessel.fix_time - subject.checked_at < STEP_S) or vessel.coarse or not vessel.is_ship:
                 continue
-            if vessel.coarse:
-                continue
-            if len(due) == MAX_STEPS_PER_RUN:
-                self._waiting[vessel.mmsi] = vessel
-            elif track := self._traffic.follow(vessel):
-                due.append(
-                    (vessel, track, subject or subjects.setdefault(vessel.mmsi, Subject(self._network.blank_state)))
-                )
-            elif subject:
-                resting.append((vessel, subject))
-        return due, resting
+            if len(tracks) < MAX_FOLLOWED or vessel.mmsi in tracks or self._has_room_for(vessel, own_ship):
+                yield vessel
+
+    def _step(self, due: list[tuple[Vessel, Track, Subject]], picture: Picture) -> Iterator[Fact | Finding]:
+        network, own_ship = self._network, picture.own_ship
+        states = [subject.state if track.watched_s else network.blank_state for _, track, subject in due]
+        rows = [self._traffic.describe(track, vessel) for vessel, track, _ in due]
+        for (vessel, track, subject), (answers, state) in zip(due, network.step(rows, states), strict=True):
+            subject.state = state
+            subject.judge(vessel.mmsi, track, answers, self._threshold, self._traffic.lanes)
+            if track.age_s >= PREDICTS_AFTER_S:
+                path = subject.path = Path.predicted(vessel, track, answers, network.calibration.radius_factors)
+                yield Fact("prediction", path.points(picture.now), vessel.mmsi)
+                if own_ship and vessel is not own_ship:
+                    meeting = converging(self._path(own_ship, picture), path, self.settings.converging_nm, picture)
+                    yield from [meeting] if meeting else []
+            yield from self._anomalies(vessel, subject, picture)
 
     def _has_room_for(self, vessel: Vessel, own_ship: Vessel | None) -> bool:
         if own_ship is None or vessel is own_ship:
             return vessel is own_ship
-        return len(self._subjects) < 2 * MAX_FOLLOWED and abs(apart_m(own_ship, vessel)) < NEAR_M
+        return len(self._traffic.tracks) < 2 * MAX_FOLLOWED and abs(apart_m(own_ship, vessel)) < NEAR_M
 
     def _anomalies(self, vessel: Vessel, subject: Subject, picture: Picture) -> Iterator[Finding]:
-        for kind, (text, evidence) in subject.anomalies(vessel, picture, self._traffic):
-            own_ship, label, rank = picture.own_ship, vessel.label, 0.0
-            priority: Priority = "caution"
+        own_ship = picture.own_ship
+        for kind, (text, evidence), hold_s in subject.anomalies(vessel, picture, self._traffic.berths):
             if vessel is own_ship:
-                priority, label = "warning", "Own ship"
-            elif own_ship:
-                range_nm = abs(apart_m(own_ship, vessel)) / NM
-                approach = closest_approach(self._path(own_ship, picture), self._path(vessel, picture), picture.now)
-                evidence = evidence | {"range_nm": round(range_nm, 2), "closest_nm": round(approach.distance_m / NM, 2)}
-                if approach.distance_m < self.settings.warn_within_nm * NM and _under_way(own_ship):
-                    priority = "warning"
-                text, rank = f"{text}; {range_nm:.1f} NM off", -range_nm
-            yield Finding(kind, priority, f"{label}: {text}", vessel.mmsi, evidence, hold_s=_HOLD_S, rank=rank)
+                if not at_berth(vessel, picture):
+                    yield Finding(kind, "warning", f"Own ship: {text}", vessel.mmsi, evidence, hold_s=hold_s)
+                continue
+            finding = Finding(kind, "caution", f"{vessel.label}: {text}", vessel.mmsi, evidence, hold_s=hold_s)
+            if own_ship:
+                paths = self._path(own_ship, picture), self._path(vessel, picture)
+                finding = seen_from_own_ship(finding, *paths, self.settings.warn_within_nm, picture)
+            yield finding
 
     def _path(self, vessel: Vessel, picture: Picture) -> Path:
         subject = self._subjects.get(vessel.mmsi)
@@ -133,50 +129,18 @@ class Anomaly(Analyser):
             return subject.path
         return Path.straight(vessel)
 
-    def _converging(self, path: Path, picture: Picture) -> Iterator[Finding]:
-        """Predicted paths meet although straight lines do not, so the collision watch has nothing to say yet."""
-        own_ship, target = picture.own_ship, path.start
-        if own_ship is None or target is own_ship or not _under_way(own_ship):
-            return
-        own_path, limit_m = self._path(own_ship, picture), self.settings.converging_nm * NM
-        if abs(apart_m(own_ship, target)) > abs(own_path.offsets_m[-1]) + abs(path.offsets_m[-1]) + limit_m:
-            return
-        meeting = closest_approach(own_path, path, picture.now)
-        if meeting.distance_m >= limit_m or meeting.radius_m > _SURE_M or picture.alert("collision", target.mmsi):
-            return
-        straight = closest_approach(Path.straight(own_ship), Path.straight(target), picture.now)
-        if straight.distance_m > _CLEAR_MARGIN * limit_m:
-            distance_nm, after_min, straight_nm = (
-                meeting.distance_m / NM,
-                meeting.after_s / 60,
-                straight.distance_m / NM,
-            )
-            text = (
-                f"{target.label}: predicted to pass at {distance_nm:.2f} NM in {after_min:.0f} min, "
-                f"although present courses pass at {straight_nm:.1f} NM"
-            )
-            evidence = {
-                "distance_nm": round(distance_nm, 2),
-                "after_min": round(after_min, 1),
-                "straight_cpa_nm": round(straight_nm, 2),
-                "radius_m": round(meeting.radius_m),
-            }
-            yield Finding("converging", "caution", text, target.mmsi, evidence, hold_s=_CONVERGING_HOLD_S)
-
     def _sweep(self, picture: Picture) -> Iterator[Fact]:
         now, own_ship = picture.now, picture.own_ship
         self._traffic.sweep(now, 0.0 if self._swept_at is None else now - self._swept_at)
         self._swept_at = now
-        alerted = {mmsi for kind, mmsi, _ in picture.alerts if kind.startswith("anomaly.")}
+        alerted = {mmsi or 0 for kind, mmsi, _ in picture.alerts if kind.startswith("anomaly.")}
+        for mmsi in alerted - self._subjects.keys():  # After a restart, for a vessel too slow to be followed anew.
+            self._subjects[mmsi] = Subject(self._network.blank_state)
         for mmsi, subject in list(self._subjects.items()):
             if subject.path and now - subject.path.start.fix_time >= _STALE_S:
                 subject.path = None
                 yield Fact("prediction", None, mmsi)
-            if mmsi not in self._traffic.tracks and mmsi not in alerted:
+            if now - subject.stepped_at > REMEMBERED_S and mmsi not in alerted:
                 del self._subjects[mmsi]
         if own_ship:
             yield Fact("lanes", lanes_near(self._traffic.lanes, own_ship.lat, own_ship.lon))
-
-
-def _under_way(own_ship: Vessel) -> bool:
-    return (own_ship.sog_kn or 0.0) >= 1.0

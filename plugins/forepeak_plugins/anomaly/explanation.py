@@ -9,8 +9,8 @@ from forepeak_plugins.anomaly.lanes import POINT_S, Guide
 from forepeak_plugins.anomaly.track import MOVING_MS, Fix, Track
 
 _LOOK_BACK_S = 300.0
-_UNDER_WAY_SHARE = 0.1  # A change is timed from when this much of it had happened.
-_AGREEING_DEG = 20.0
+_NEARLY_ALL = 0.93  # Of a change. What is left at either end is noise, and is not timed.
+_HOLDING_DEG, _AGREEING_DEG = 12.0, 25.0
 
 
 class Explanation(NamedTuple):
@@ -22,25 +22,38 @@ def onset(track: Track, kind: str) -> Fix:
     """The last fix before the change began."""
     now = track.fixes[-1]
     recent = [fix for fix in track.fixes if fix.time >= now.time - _LOOK_BACK_S]
-    if kind in ("deceleration", "acceleration"):
-        sign = 1 if kind == "acceleration" else -1
-        change = [sign * (now.speed_ms - fix.speed_ms) for fix in recent]
-    elif kind == "deviation":
-        change = [abs(now.course_rad - fix.course_rad) for fix in recent]
-    else:
+    if kind == "erratic":
         swung = [abs(fix.course_rad - recent[0].course_rad) for fix in recent]
-        begun = next(index for index, angle in enumerate(swung) if angle >= _UNDER_WAY_SHARE * max(swung))
+        begun = next(index for index, angle in enumerate(swung) if angle >= (1 - _NEARLY_ALL) * max(swung))
         return recent[max(begun - 1, 0)]
-    nearly_all = (1 - _UNDER_WAY_SHARE / 2) * max(change)
-    return [fix for fix, size in zip(recent, change, strict=True) if size >= nearly_all][-1]
+    changes = [_change(kind, fix, now) for fix in recent]
+    if kind == "deviation" and max(changes) < math.radians(_HOLDING_DEG):  # It is the lane that turned.
+        return track.at(now.time - _LOOK_BACK_S / 2)
+    return [fix for fix, change in zip(recent, changes, strict=True) if change >= _NEARLY_ALL * max(changes)][-1]
+
+
+def _change(kind: str, before: Fix, after: Fix) -> float:
+    if kind == "deviation":
+        return abs(after.course_rad - before.course_rad)
+    return (after.speed_ms - before.speed_ms) * (1 if kind == "acceleration" else -1)
+
+
+def _end(track: Track, kind: str, before: Fix) -> Fix:
+    """The first fix by which the change was complete, or else the latest."""
+    since = [fix for fix in track.fixes if fix.time >= before.time]
+    changes = [_change(kind, before, fix) for fix in since]
+    if kind == "erratic" or (kind == "deviation" and max(changes) < math.radians(_HOLDING_DEG)):
+        return since[-1]
+    done = (fix for fix, change in zip(since, changes, strict=True) if change >= _NEARLY_ALL * max(changes) > 0)
+    return next(done, since[-1])
 
 
 def explain(track: Track, kind: str, before: Fix, guides: list[Guide]) -> Explanation:
     """`guides` are the earlier passages through the place where the change began."""
-    now = track.fixes[-1]
+    now = _end(track, kind, before)
     seconds = round(now.time - before.time)
     # What they were doing once they had run as far as this vessel has.
-    run = abs(now.point - before.point)
+    run = abs(track.fixes[-1].point - before.point)
     there = [(trail, index + run / abs(step)) for trail, index, _, step in guides if step]
     usual = [
         (trail.at(index + 0.5) - trail.at(index - 0.5)) * track.scale_m / POINT_S
@@ -70,11 +83,13 @@ def _course_change(before: Fix, now: Fix, usual: list[complex], duration: str) -
     turned_deg = round(math.degrees(now.course_rad - before.course_rad))
     from_deg, to_deg = _compass(before.course_rad), _compass(now.course_rad)
     text = f"turned {abs(turned_deg)}° to {_side(turned_deg)}, from {from_deg:03}° to {to_deg:03}°, in {duration}"
+    if abs(turned_deg) < _HOLDING_DEG:
+        text = f"has held {to_deg:03}° for {duration}"
     evidence: dict[str, Any] = {"from_deg": from_deg, "to_deg": to_deg, "turned_deg": turned_deg}
     courses = [_compass(cmath.phase(velocity)) for velocity in usual if abs(velocity) > MOVING_MS]
     if courses and all(abs(signed_deg(course - courses[0])) < _AGREEING_DEG for course in courses):
         lane_deg = evidence["usual_deg"] = _compass(cmath.phase(sum(usual)))
-        left = "left the lane: " if abs(signed_deg(to_deg - lane_deg)) > _AGREEING_DEG else ""
+        left = "left the lane: " if abs(signed_deg(to_deg - lane_deg)) > _HOLDING_DEG else ""
         text = f"{left}{text}; {_who(usual, 'steer', 'steered')} {lane_deg:03}°"
     return Explanation(text, evidence)
 

@@ -17,10 +17,11 @@ MOVING_MS = 1.0 * KNOT
 PASSAGE_MS = 4.0 * KNOT
 FASTEST_MS = 60 * KNOT
 """Anything faster is a fault of the sensor, such as 102.2 kn."""
+JUMP_M = 200.0
+"""A position this much further off than FASTEST_MS allows is a jump."""
 SOFTENING_MS = 0.5
 """Added to speeds before they are compared, so that ratios stay finite and calm near a stop."""
 
-_JUMP_M = 200.0
 _HABIT_S = (600.0, 3600.0)
 
 
@@ -67,7 +68,7 @@ class Track:
         if abs(point.imag - last.point.imag) > WIDTH / 2:
             last = self._cross_date_line(math.copysign(WIDTH, point.imag))
         gap_s, run_m = time - last.time, (point - last.point) * self.scale_m
-        if gap_s > LONGEST_GAP_S or abs(run_m) > FASTEST_MS * gap_s + _JUMP_M:
+        if gap_s > LONGEST_GAP_S or abs(run_m) > FASTEST_MS * gap_s + JUMP_M:
             self._begin(vessel, point)
             return
         velocity = _reported_velocity(vessel)
