@@ -31,8 +31,11 @@ class AnchorSettings(Settings, frozen=True):
 class Memory(msgspec.Struct):
     version: Literal[1] = 1
     order: str | None = None
-    """What set the watch: the crew's "down", or the transponder's "status"."""
-    position: tuple[float, float] | None = None
+    """What set the watch: a position entered, the crew's "down", the "config" or the transponder's "status"."""
+    position: tuple[float, float] = (0.0, 0.0)
+    weighed: bool = False
+    spent: list[str] = []
+    """The orders that stood when the crew said "up". They count again only once they have lapsed."""
 
 
 class AnchorWatch(Analyser):
@@ -69,32 +72,36 @@ class AnchorWatch(Analyser):
             yield Finding("anchor.drag", "alarm", text, None, evidence, onset_s=ONSET_S, hold_s=HOLD_S)
 
     def _circle(self, picture: Picture, own: Vessel) -> dict[str, float] | None:
-        order = self._order(picture, own)
-        if order != self._memory.order:
-            self._memory = Memory(order=order, position=(own.lat, own.lon) if order else None)
-        position = None if picture.entries.get("anchor") == "up" else self._given(picture) or self._memory.position
-        if position is None:
+        memory, orders, weighed = self._memory, self._orders(picture, own), picture.entries.get("anchor") == "up"
+        just_weighed, memory.weighed = weighed and not memory.weighed, weighed
+        memory.spent = [order for order in orders if just_weighed or order in memory.spent]
+        order = next((order for order in orders if order not in memory.spent), None)
+        if order and (order != memory.order or order == "config"):
+            memory.position = orders[order]
+        memory.order = order
+        if order is None:
             return None
         radius_m = BASE_RADIUS_M + RADIUS_PER_LENGTH * (own.particulars.length_m or ASSUMED_LENGTH_M)
-        if order == "status" and position == self._memory.position:
+        if order == "status":
             radius_m *= 2  # She was already lying to her cable, and may swing to the far side of the anchor.
         radius_m = float(picture.entries.get("anchor_radius_m") or self.settings.radius_m or radius_m)
-        return {"lat": position[0], "lon": position[1], "radius_m": radius_m}
+        return {"lat": memory.position[0], "lon": memory.position[1], "radius_m": radius_m}
 
-    def _order(self, picture: Picture, own: Vessel) -> str | None:
-        if picture.entries.get("anchor") == "down":
-            return "down"
-        slow_kn = STEAMING_KN if self._memory.order == "status" else BROUGHT_UP_KN
-        declared = self.settings.automatic and own.nav_status == AT_ANCHOR
-        return "status" if declared and (own.sog_kn or 0) < slow_kn else None
-
-    def _given(self, picture: Picture) -> tuple[float, float] | None:
+    def _orders(self, picture: Picture, own: Vessel) -> dict[str, tuple[float, float]]:
+        """Every reason to keep a watch, the strongest first, with where it would put the anchor."""
+        orders, settings, said = {}, self.settings, picture.entries.get("anchor")
         if entered := picture.entries.get("anchor_position"):
             lat, lon = map(float, entered.replace(",", " ").split())
-            return lat, lon
-        if self.settings.lat is None or self.settings.lon is None:
-            return None
-        return self.settings.lat, self.settings.lon
+            orders[entered] = lat, lon
+        if said == "down":
+            orders["down"] = own.lat, own.lon
+        if said is None and settings.lat is not None and settings.lon is not None:
+            orders["config"] = settings.lat, settings.lon
+        brought_up = self._memory.order == "status" or "status" in self._memory.spent
+        slow = (own.sog_kn or 0) < (STEAMING_KN if brought_up else BROUGHT_UP_KN)
+        if settings.automatic and own.nav_status == AT_ANCHOR and slow:
+            orders["status"] = own.lat, own.lon
+        return orders
 
     def save(self) -> bytes:
         return msgspec.msgpack.encode(self._memory)

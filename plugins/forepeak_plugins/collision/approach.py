@@ -78,14 +78,15 @@ class Approach(msgspec.Struct, gc=False):
 
     @property
     def bow_crossing_m(self) -> float | None:
-        """How far ahead the target will cross own heading line: negative astern, None if she will not."""
+        """How far ahead the target will cross own heading line: negative astern, None unless nearer than now."""
         if self.own.bow is None:
             return None
         offset = (self.target.place - self.own.place) / self.own.bow
         motion = (self.target.velocity - self.own.velocity) / self.own.bow
         if offset.imag * motion.imag >= 0 or abs(motion.imag) < 0.1 * KNOT:
             return None
-        return offset.real - motion.real * offset.imag / motion.imag
+        ahead_m = offset.real - motion.real * offset.imag / motion.imag
+        return ahead_m if abs(ahead_m) <= self.range_m else None
 
     @property
     def geometry(self) -> Geometry:

@@ -35,10 +35,13 @@ HARBOUR_RANGE_M, HARBOUR_STATIONARY, HARBOUR_SHIPS = 1 * NM, 3, 8
 NEIGHBOUR_M = 250.0
 NARROWS_SHIPS, NARROWS_S = 3, 3600.0
 """So many ships met as near as neighbours in so long: a river or a canal."""
+BARGE_LENGTH_M, BARGE_SLENDERNESS = 200.0, 8.5
+"""Inland vessels are built for locks, at nine beams or more to the length. Seagoing ships have five to eight."""
 BERTH_RADIUS_M, SWING_RADIUS_M = 25.0, 150.0
 DEPARTING_KN = 2.0
+FIRST_FIX_S = 15.0
 SUSTAINED_S = 900.0
-DECLARED_S = 60.0
+DECLARED_S = 300.0
 """Enough when the transponder's status agrees with the position."""
 CHANGE_S, OPEN_SEA_S, SETTLING_S = 120.0, 900.0, 200.0
 """How long a change must last, one to the open sea, and how long it takes to hear everyone at the start."""
@@ -70,7 +73,7 @@ class Waters(msgspec.Struct):
     met_at: dict[int, float] = {}
 
     def update(self, own: Vessel, traffic: list[tuple[Vessel, float]], anchor_watch: bool, now: float) -> None:
-        name, reason = self._by_traffic(traffic, now)
+        name, reason = self._by_traffic(own, traffic, now)
         self.began_at = now if self.began_at is None else self.began_at
         wait_s = 0 if now - self.began_at < SETTLING_S else OPEN_SEA_S if name == "open_sea" else CHANGE_S
         if name == self.sailing or now - self.agreed_at >= wait_s:
@@ -79,7 +82,7 @@ class Waters(msgspec.Struct):
         self.name, self.reason = stopped or (self.sailing, self.sailing_reason)
         self.stopped_at = now if stopped else self.stopped_at
 
-    def _by_traffic(self, traffic: list[tuple[Vessel, float]], now: float) -> tuple[ProfileName, str]:
+    def _by_traffic(self, own: Vessel, traffic: list[tuple[Vessel, float]], now: float) -> tuple[ProfileName, str]:
         near = [(vessel, range_m) for vessel, range_m in traffic if range_m < HARBOUR_RANGE_M and vessel.is_ship]
         self.met_at |= {vessel.mmsi: now for vessel, range_m in near if range_m < NEIGHBOUR_M}
         latest = sorted(self.met_at.items(), key=lambda met: met[1])[-NARROWS_SHIPS:]
@@ -89,6 +92,8 @@ class Waters(msgspec.Struct):
             return "harbour", f"{len(near)} ships within 1 NM, {stationary} of them stationary"
         if len(self.met_at) >= NARROWS_SHIPS:
             return "harbour", f"narrow water: ships keep passing within {NEIGHBOUR_M:.0f} m"
+        if _is_barge(own) and any(_is_barge(vessel) for vessel, _ in traffic):
+            return "harbour", "an inland vessel among others"
         if len(traffic) >= COAST_TARGETS or sum(is_stationary(vessel) for vessel, _ in traffic) >= COAST_STATIONARY:
             return "coast", f"{len(traffic)} targets within 6 NM"
         if self.stopped_at is not None and now - self.stopped_at < LEFT_PORT_S:
@@ -100,13 +105,15 @@ class Waters(msgspec.Struct):
     ) -> tuple[ProfileName, str] | None:
         if own.sog_kn is None:
             return None
-        # A ship that is lying still when the watch begins is taken to have lain so for long.
-        began_still = self.still is None and own.sog_kn < CREEPING_KN
-        here = Stay(own.lat, own.lon, now - SUSTAINED_S if began_still else now)
+        here = Stay(own.lat, own.lon, now)
         if self.still is None or has_way(own) or not self.still.holds(own, BERTH_RADIUS_M):
             self.still = here
         if self.swinging is None or has_way(own) or not self.swinging.holds(own, _swing_m(own)):
-            self.swinging = here
+            self.swinging = msgspec.structs.replace(here)
+        began_at = self.began_at or now
+        if now - began_at < SETTLING_S and own.sog_kn < CREEPING_KN and self.still.since <= began_at + FIRST_FIX_S:
+            # She has lain still since the watch began, and is taken to have lain so for long.
+            self.still.since = self.swinging.since = began_at - SUSTAINED_S
         still_s, swinging_s = now - self.still.since, now - self.swinging.since
         if anchor_watch or own.nav_status == AT_ANCHOR:
             return ("anchor", "at anchor") if swinging_s >= DECLARED_S else None
@@ -122,6 +129,11 @@ class Waters(msgspec.Struct):
 
 def has_way(own: Vessel) -> bool:
     return (own.sog_kn or 0) >= DEPARTING_KN
+
+
+def _is_barge(vessel: Vessel) -> bool:
+    length_m, beam_m = vessel.particulars.length_m, vessel.particulars.beam_m
+    return bool(length_m and beam_m and beam_m * BARGE_SLENDERNESS <= length_m <= BARGE_LENGTH_M)
 
 
 def _swing_m(own: Vessel) -> float:

@@ -39,6 +39,7 @@ class DistressWatch(Analyser):
     name = "distress"
     settings: DistressSettings
     wakes_on = ("beacon", "safety_text")
+    save_every_s = 5.0
 
     def __init__(self, settings: DistressSettings) -> None:
         super().__init__(settings)

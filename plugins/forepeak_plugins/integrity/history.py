@@ -87,7 +87,7 @@ def _follow_legs(picture: Picture, legs: dict[int, Leg]) -> Iterator[Finding]:
             yield Finding("integrity.speed", "caution", text, mmsi, evidence, hold_s=SPEED_HOLD_S)
 
 
-def silences(picture: Picture, own: Vessel) -> Iterator[Finding]:
+def silences(picture: Picture, own: Vessel, hearing_since: float) -> Iterator[Finding]:
     """A vessel has gone dark only if she is near, was heard steadily, and one further off is still heard."""
     columns = picture.columns()
     quiet = (columns.fix_time < picture.now - SILENT_S["class_a"]) & (columns.sog_kn > UNDER_WAY_KN)
@@ -97,7 +97,7 @@ def silences(picture: Picture, own: Vessel) -> Iterator[Finding]:
         if not vessel.is_ship or silent_s < SILENT_S[vessel.station] or vessel.mmsi in picture.twins:
             continue
         range_nm, bearing_deg = range_bearing(own.lat, own.lon, vessel.lat, vessel.lon)
-        if range_nm > NEAR_NM[vessel.station] or not _was_regular(vessel):
+        if range_nm > NEAR_NM[vessel.station] or vessel.fix_time < hearing_since or not _was_regular(vessel):
             continue
         reach_nm = _reach_nm(picture, own) if reach_nm is None else reach_nm
         if reach_nm > range_nm and not picture.alert("collision.lost", vessel.mmsi):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from forepeak import Analyser, Finding, Lost, Picture, Settings, Vessel, range_bearing
-from forepeak_plugins.integrity.history import UNDER_WAY_KN, Leg, false_speeds, silences
+from forepeak_plugins.integrity.history import UNDER_WAY_KN, WITNESS_S, Leg, false_speeds, silences
 from forepeak_plugins.integrity.jumps import Jumps, two_places
 
 IDENTITY_RANGE_NM, IDENTITY_REPORTS, IDENTITY_HOLD_S = 5.0, 3, 900.0
@@ -21,8 +21,13 @@ class IntegrityWatch(Analyser):
         super().__init__(settings)
         self._jumps = Jumps()
         self._legs: dict[int, Leg] = {}
+        self._heard_at = self._hearing_since = float("-inf")
 
     def analyse(self, picture: Picture) -> Iterator[Finding]:
+        if picture.fresh:
+            if picture.now - self._heard_at > WITNESS_S:  # All were silent, so the fault may have been ours.
+                self._hearing_since = picture.now
+            self._heard_at = picture.now
         for message in picture.messages:
             if isinstance(message, Lost):
                 self._legs.pop(message.vessel.mmsi, None)
@@ -31,7 +36,7 @@ class IntegrityWatch(Analyser):
         yield from false_speeds(picture, self._legs)
         yield from _heard_again(picture)
         if picture.own_ship:
-            yield from silences(picture, picture.own_ship)
+            yield from silences(picture, picture.own_ship, self._hearing_since)
             yield from _odd_identities(picture, picture.own_ship)
 
 

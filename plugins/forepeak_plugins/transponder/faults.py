@@ -34,7 +34,7 @@ NAMES = {
 TEXT_FAULTS = (
     (re.compile(r"UTC.* (lost|invalid)", re.I), "007"),
     (re.compile(r"no valid fix|no (GPS|GNSS|(sensor )?position)|(GPS|GNSS|position).* lost", re.I), "026"),
-    (re.compile(r"TX.*(disabled|silent)|silent mode", re.I), "silent"),
+    (re.compile(r"TX.*disabled|silent mode(?!.*(off|disabled|inactive))", re.I), "silent"),
     (re.compile(r"TX malfunction", re.I), "001"),
     (re.compile(r"VSWR", re.I), "002"),
 )

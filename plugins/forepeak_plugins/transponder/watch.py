@@ -24,6 +24,7 @@ class Memory(msgspec.Struct):
 class TransponderWatch(Analyser):
     name = "transponder"
     wakes_on = ("ALR", "ALF", "ALC", "TXT", "own_ship")
+    save_every_s = 5.0
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)

@@ -31,6 +31,8 @@ class ZoneWatch(Analyser):
         self._target_chart = Chart(for_targets) if for_targets else None
         self._visits: dict[int | None, dict[Zone, float | None]] = {}
         """For each target, and own ship under None: the zones she is in, and since when she has been just outside."""
+        self._own: Vessel | None = None
+        """As last known, since losing the position is not leaving the zone."""
 
     def analyse(self, picture: Picture) -> Iterator[Fact | Finding]:
         if not self._zones:
@@ -38,13 +40,14 @@ class ZoneWatch(Analyser):
         if picture.fact("zones") is None:
             yield Fact("zones", as_geojson(self._zones))
         if own := picture.own_ship:
+            self._own = own
             self._locate(None, self._own_chart.zones_at(own.lat, own.lon), picture.now)
         if self._target_chart:
             for vessel in (vessel for vessel in picture.fresh.values() if vessel.is_ship):
                 self._locate(vessel.mmsi, self._target_chart.zones_at(vessel.lat, vessel.lon), picture.now)
         findings: list[Finding] = []
         for mmsi in list(self._visits):
-            visitor = own if mmsi is None else picture.targets.get(mmsi)
+            visitor = self._own if mmsi is None else picture.targets.get(mmsi)
             if visitor is None:
                 del self._visits[mmsi]
             elif mmsi is None:
