@@ -112,8 +112,8 @@ def _news(stage: Stage, state_dir: Path) -> Iterator[list[str]]:
     live_ids, read_bytes = set(), 0
     while True:
         lines = []
-        for seen, body in log.execute("SELECT seq, body FROM records WHERE seq > ?", (seen,)).fetchall():  # noqa: B020
-            record = msgspec.json.decode(body)
+        for seq, body in log.execute("SELECT seq, body FROM records WHERE seq > ?", (seen,)).fetchall():
+            seen, record = seq, msgspec.json.decode(body)
             live_ids.add(record["id"])
             if record["event"] != "summary" or not has_shore():
                 lines.append(f"aboard  {record_line(record)}")

@@ -13,8 +13,11 @@ import msgspec
 
 from forepeak.api.bridge import Bridge, View
 from forepeak.api.errors import InputError
+from forepeak.config import SYSTEM_STATE_DIR
 
 SOCKET_NAME = "control.sock"
+SERVICE_RUNTIME_DIR = Path("/run/forepeak")
+"""The service has its socket here, in memory, so that the crew can reach it when the card is full or read-only."""
 STATUS_FACTS = ("cpa", "profile", "tonnage", "risk", "flow")
 _TIMEOUT_S = 5.0
 _MAX_REQUEST_BYTES = 4096
@@ -105,7 +108,8 @@ def _status(view: View) -> Status:
 @contextlib.contextmanager
 def _short_path(state_dir: Path) -> Iterator[str]:
     """A socket's path may have only 107 bytes, so it is reached through a descriptor of its folder."""
-    folder = os.open(state_dir, os.O_PATH)
+    of_the_service = state_dir == SYSTEM_STATE_DIR and SERVICE_RUNTIME_DIR.is_dir()
+    folder = os.open(SERVICE_RUNTIME_DIR if of_the_service else state_dir, os.O_PATH)
     try:
         yield f"/proc/self/fd/{folder}/{SOCKET_NAME}"
     finally:

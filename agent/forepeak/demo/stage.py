@@ -21,7 +21,7 @@ class Stage:
         self.folder, self._stack = folder, stack
 
     def start(self, name: str, *arguments: object) -> subprocess.Popen[bytes]:
-        """Its output goes to NAME.out and NAME.err. It has a session of its own, so that Ctrl-C ends things in order."""
+        """Its output goes to NAME.out and NAME.err. Ctrl-C does not reach it, so that things end in order."""
         with (self.folder / f"{name}.out").open("wb") as out, (self.folder / f"{name}.err").open("wb") as err:
             command = [*FOREPEAK, *map(str, arguments)]
             process = subprocess.Popen(
