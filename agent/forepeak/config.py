@@ -7,11 +7,12 @@ import inspect
 import os
 import re
 import sys
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
 from operator import attrgetter
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 import tomli
@@ -179,7 +180,11 @@ def _read(file: Path) -> dict[str, Any]:
     except UnicodeDecodeError as error:
         raise InputError(f"{file} is not UTF-8 text: save it as UTF-8") from error
     except tomli.TOMLDecodeError as error:
-        raise InputError(f"{file} is not valid TOML: {error}") from error
+        found = error.doc[error.pos : error.pos + 1]  # Pasted text brings curly quotes and spaces that look right.
+        culprit = "" if found.isascii() else f". The character there is a {unicodedata.name(found, ascii(found))}"
+        raise InputError(f"{file} is not valid TOML: {error}{culprit}") from error
+    except (RecursionError, ValueError) as error:
+        raise InputError(f"{file} is not valid TOML: a value is too long or too deeply nested") from error
 
 
 def _parse_override(override: str) -> tuple[str, Any]:
@@ -204,7 +209,16 @@ def _convert(name: str, table: dict[str, Any], kind: type[_S], also_valid: Seque
         if located is None:
             raise InputError(f"settings [{name}]: {error}") from error
         problem, path, key = located.groups()
+        if problem.startswith("Invalid enum value"):
+            declared = next(field.type for field in msgspec.structs.fields(kind) if field.encode_name == key)
+            problem = f"the choices are {', '.join(map(repr, _choices(declared)))}" if _choices(declared) else problem
         raise InputError(f"setting {name}.{path} = {table[key]!r}: {problem}") from error
+
+
+def _choices(declared: Any) -> list[Any]:
+    if get_origin(declared) is Literal:
+        return list(get_args(declared))
+    return [choice for part in get_args(declared) for choice in _choices(part)]
 
 
 def _nearest(word: str, valid: Sequence[str]) -> str:
