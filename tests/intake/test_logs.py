@@ -1,11 +1,12 @@
 import gzip
 import lzma
 import zipfile
+from collections import Counter
 from datetime import UTC, datetime
 
 import pytest
-from daemon import forepeak, json_lines
 
+from daemon import forepeak, json_lines
 from forepeak import InputError, Position, frame_sentence, read_reports
 from forepeak.simulator.encoding import rmc_sentence
 from forepeak.testing import ais_sentences
@@ -45,6 +46,15 @@ DIALECTS = {
     "leading date with a zone": lambda t: f"{at(t + 7200):%Y-%m-%dT%H:%M:%S}+02:00 {report(t)}",
     "day first": lambda t: f"{at(t):%d/%m/%Y %H:%M:%S} {report(t)}",
     "month first": lambda t: f"{at(t):%m/%d/%Y %I:%M:%S %p};{report(t)}",
+    "day first with a zone": lambda t: f"{at(t - 18000):%d.%m.%Y %H:%M:%S} -0500 {report(t)}",
+    "short year": lambda t: f"[{at(t):%d/%m/%y %H:%M:%S}] {report(t)}",
+    "twelve hours": lambda t: f"{at(t + 7200):%Y-%m-%d %I:%M:%S %p}+02 {report(t)}",
+    "named month": lambda t: f"{at(t):%d %b %Y %H:%M:%S} UTC {report(t)}",
+    "date and time in two columns": lambda t: f'{at(t):"%Y/%m/%d";"%H:%M:%S"};"{report(t)}"',
+    "Python's logging": lambda t: f"{at(t + 3600):%Y-%m-%d %H:%M:%S},000+01:00 INFO {report(t)}",
+    "nanoseconds": lambda t: f"{t * 1e9:.0f} {report(t)}",
+    "after an MMSI": lambda t: f"{report(t)} ( MSG: 1, MMSI: 244000002, ppm: 0, timestamp: {at(t):%Y%m%d%H%M%S})",
+    "on the line before": lambda t: f"{at(t):%Y-%m-%d %H:%M:%S}\n{report(t)}",
     "Gatehouse": lambda t: f"\\si:AISD*3F\\\n{gatehouse(t)}{report(t)}",
     "Signal K": lambda t: f"{t * 1000:.0f};N;{report(t)}",
     "OpenCPN VDR": lambda t: f'{at(t):%Y-%m-%dT%H:%M:%S}.000Z,AIS,,"{report(t)}"',
@@ -68,8 +78,29 @@ def test_each_dialect_of_time_stamp_gives_the_same_times(tmp_path, dialect):
 
 
 def test_doubt_about_day_and_month_is_named(tmp_path):
-    with pytest.raises(InputError, match=r"03/04/2024.*day first or month first"):
+    with pytest.raises(InputError, match=r"03/04/2024.*day or the month first"):
         times(tmp_path, [f"03/04/2024 12:00:00 {report(0)}"])
+
+
+def test_a_later_date_settles_the_order_of_day_and_month(tmp_path):
+    lines = [f"12/03/2024 23:59:59 {report(0)}", f"13/03/2024 00:00:00 {report(0)}"]
+    assert [f"{at(t):%b %d}" for t in times(tmp_path, lines)] == ["Mar 12", "Mar 13"]
+
+
+def test_a_zone_given_by_name_is_not_taken_for_utc(tmp_path):
+    with pytest.raises(InputError, match="is in CEST"):
+        times(tmp_path, [f"2024-06-25 14:00:00 CEST {report(0)}"])
+
+
+def test_a_date_in_a_heading_is_no_stamp(tmp_path):
+    assert times(tmp_path, ["Log opened 03/04/2024 14:00:00 CEST", DIALECTS["RMC"](NOON)]) == [NOON]
+
+
+@pytest.mark.parametrize("stamp", ["1.71E+09", "1.711368E+09", '"1,711,368,000"', "3/25/2024 12:00", "45376.5"])
+def test_stamps_that_a_spreadsheet_has_spoilt_are_counted(tmp_path, stamp):
+    (path := tmp_path / "voyage.csv").write_text(f"{stamp},{report(0)}\n" * 3)
+    assert len(list(read_reports([path], dropped := Counter()))) == 3
+    assert dropped == {"unreadable time stamp": 3}
 
 
 def test_one_wild_date_does_not_move_the_clock(tmp_path):

@@ -14,7 +14,7 @@ from forepeak.api.errors import InputError
 
 MAX_RATIO = 200
 """Bytes unpacked per byte on disk. Busy logs reach about 10 and idle ones 50; a bomb has 300 to 7,000."""
-FREE_BYTES = 16 << 20
+FREE_BYTES = 1 << 20
 """So much may be unpacked at any ratio."""
 _XZ_MEMORY_BYTES = 100 << 20  # `xz -9` needs 65 MiB.
 _BLOCK_BYTES = 1 << 16

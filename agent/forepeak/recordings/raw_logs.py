@@ -16,31 +16,30 @@ OPENING_LINES = 5000
 
 
 def read_raw_log(name: str, blocks: Iterable[bytes], dropped: Counter[str]) -> Iterator[tuple[float, Report]]:
-    splitter, stamps = LineSplitter(dropped), Stamps(name)
+    splitter = LineSplitter(dropped)
     lines = itertools.chain.from_iterable(map(splitter.feed, itertools.chain(blocks, [b"\n"])))
     opening = list(itertools.islice(lines, OPENING_LINES))
-    stamps.learn_date_order(opening)
-    clock = LogClock([])
-    clock = LogClock(list(_stamped_reports(opening, stamps, Decoder(Counter()), clock)))
-    decoder = Decoder(dropped)
+    trial = _stamped_reports(opening, Stamps(name, opening, Counter()), Decoder(Counter()), LogClock([]))
+    clock, stamps, decoder = LogClock(list(trial)), Stamps(name, opening, dropped), Decoder(dropped)
     for stamp, report in _stamped_reports(itertools.chain(opening, lines), stamps, decoder, clock):
         yield clock.time_of(stamp, report), report
     if not decoder.sentences:
         raise InputError(
             f"{name} has no NMEA sentence with a good checksum, and no header with mmsi, time, lat and lon. "
-            "It must be a raw log or a track table, in ASCII or UTF-8."
+            "It must be a raw log or a track table, in ASCII or UTF-8. A spreadsheet spoils a raw log by saving it."
         )
 
 
 def _stamped_reports(
     lines: Iterable[bytes], stamps: Stamps, decoder: Decoder, clock: LogClock
 ) -> Iterator[tuple[float | None, Report]]:
-    stamp = None  # Carried over from a $PGHP line, a tag block by itself, or a first fragment.
+    stamp = None  # Carried over from a $PGHP line, a stamp on a line by itself, or a first fragment.
     for line in lines:
         found = SENTENCE.search(line)
-        start, end = found.span() if found else (len(line), len(line))
-        if start or end < len(line):
-            stamp = stamps.read(line[:start], line[end:]) or stamp
+        if found is None:
+            stamp = stamps.read_alone(line) or stamp
+        elif len(found[0]) < len(line):
+            stamp = stamps.read(line[: found.start()], line[found.end() :]) or stamp
         report = decoder.decode_match(line, found, stamp or clock.now)
         if type(report) is Sentence and report.formatter == "GHP":
             stamp = gatehouse_time(report)
