@@ -19,7 +19,7 @@ def read_raw_log(name: str, blocks: Iterable[bytes], dropped: Counter[str]) -> I
     splitter = LineSplitter(dropped)
     lines = itertools.chain.from_iterable(map(splitter.feed, itertools.chain(blocks, [b"\n"])))
     opening = list(itertools.islice(lines, OPENING_LINES))
-    trial = _stamped_reports(opening, Stamps(name, opening, Counter()), Decoder(Counter()), LogClock([]))
+    trial = _stamped_reports(opening, Stamps(name, opening), Decoder(Counter()), LogClock([]))
     clock, stamps, decoder = LogClock(list(trial)), Stamps(name, opening, dropped), Decoder(dropped)
     for stamp, report in _stamped_reports(itertools.chain(opening, lines), stamps, decoder, clock):
         yield clock.time_of(stamp, report), report

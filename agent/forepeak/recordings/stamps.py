@@ -3,6 +3,7 @@
 import functools
 import re
 from collections import Counter
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from forepeak.api.errors import InputError
@@ -32,9 +33,9 @@ _LIKE_A_STAMP = re.compile(rb"[^!$\\\w]*\d[\d\WE]{5}[^!$\\]*")
 class Stamps:
     """Reads the stamps of one log. One without a zone is taken as UTC."""
 
-    def __init__(self, name: str, opening: list[bytes], dropped: Counter[str]) -> None:
+    def __init__(self, name: str, opening: Iterable[bytes] = (), dropped: Counter[str] | None = None) -> None:
         """The opening lines show whether the day or the month comes first."""
-        self._name, self._dropped = name, dropped
+        self._name, self._dropped = name, Counter() if dropped is None else dropped
         self._day_first = shows_day_first(found["date"].decode() for found in map(_DATED.search, opening) if found)
 
     def read(self, before: bytes, after: bytes) -> float | None:
