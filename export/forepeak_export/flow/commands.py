@@ -8,7 +8,7 @@ import numpy as np
 
 from forepeak import Config, InputError, configured, iso_time, parse_time
 from forepeak_export.flow.graph import svr_graph
-from forepeak_export.flow.scores import MODEL, Backtest, has_statsforecast
+from forepeak_export.flow.scores import MODEL, RIVAL, Backtest, has_statsforecast
 from forepeak_export.flow.training import train_svr
 from forepeak_export.onnx_file import save_model
 from forepeak_export.plots import GREY, plot
@@ -101,6 +101,9 @@ def _print_scores(test: Backtest) -> None:
     for method, forecast in (test.forecasts | {far: test.far.likely}).items():
         error, share, equality = test.score(forecast)
         click.echo(f"  {method:<26}{error:7.3f}{share:7.3f}{equality:10.3f}{held.get(method, ''):>10}".rstrip())
+    if RIVAL in test.forecasts:
+        excess, doubt = test.excess_error(test.forecasts[RIVAL])
+        click.echo(f"  {MODEL} less {RIVAL}: {excess:+.3f}, with a standard error of {doubt:.3f}")
     if collapse := test.collapse():
         time = iso_time(series.times()[collapse.step])
         click.echo(f"  Fell from {collapse.before:.0f} to {collapse.after:.0f} at {time}. Followed after ({word}s):")
@@ -124,7 +127,7 @@ def _plot_backtests(backtests: Sequence[Backtest], folder: Path) -> None:
         for place, method in enumerate(methods):
             shares = [test.score(test.forecasts[method]).share for test in backtests]
             bars = panel.bar(np.arange(len(backtests)) - 0.4 + (place + 0.5) * width, shares, width, label=method)
-            panel.bar_label(bars, fmt="%.2f", fontsize=8)
+            panel.bar_label(bars, fmt="%.3f", fontsize=7)
         panel.set_xticks(range(len(backtests)), [test.name for test in backtests])
         panel.set(title="Mean error one step ahead, as a share of the seasonal guess's", ylim=(0, 1.2))
         panel.legend(ncols=len(methods), loc="upper center")

@@ -10,7 +10,7 @@ from forepeak_plugins.flow.features import Past
 from forepeak_plugins.flow.forecaster import Forecast, Forecaster
 from forepeak_plugins.flow.pattern import delayed
 
-MODEL, SEASONAL = "SVR", "same step last season"
+MODEL, RIVAL, SEASONAL = "SVR", "AutoETS", "same step last season"
 _COLLAPSE_SHARE = 0.25
 _FOLLOWED_SHARE = 0.1
 
@@ -47,6 +47,11 @@ class Backtest:
         equality = 1 - norm(forecast - counts) / (norm(forecast) + norm(counts))
         return Score(error, error / np.abs(seasonal - counts).mean(), float(equality))
 
+    def excess_error(self, rival: Floats) -> tuple[float, float]:
+        """By how much the model's error is above a rival's, and the standard error of that."""
+        excess = (np.abs(self.near.likely - self.counts) - np.abs(rival - self.counts))[self.judged]
+        return excess.mean(), excess.std() / np.sqrt(len(excess))
+
     def held(self, forecast: Forecast) -> float:
         """The share of counts within the range."""
         judged = self.judged & ~np.isnan(forecast.likely)
@@ -81,7 +86,7 @@ def _baselines(series: Counts, first: int) -> dict[str, Floats]:
     pattern[cases.steps] = cases.expected
     baselines = {"level and season alone": pattern[first:]}
     if has_statsforecast():
-        baselines["AutoETS"] = _auto_ets(series, first)
+        baselines[RIVAL] = _auto_ets(series, first)
     return baselines | {SEASONAL: delayed(series.values, series.season, np.nan)[first:]}
 
 

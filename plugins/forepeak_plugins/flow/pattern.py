@@ -10,6 +10,7 @@ from forepeak_plugins.flow.counts import DAY_S, HOUR_S, Counts, Floats
 
 TINY = 1e-9
 _SHAPE_WINDOWS = {HOUR_S: 8 * 168, DAY_S: 104 * 7}
+_SHAPE_SPANS = (0.5, 1, 2)
 _WEEK_HOURS = 168
 _LEAST_SHAPE = 0.02
 _SHAPING_SEASONS = 2
@@ -106,9 +107,15 @@ class Pattern:
 
 
 def _mean_in_earlier_cycles(counts: Floats, seen: Floats, cycle: int, window: int) -> Floats:
-    """The mean count at the same point of earlier cycles, or NaN where there was none."""
-    by_cycle = (np.pad(values, (0, -len(values) % cycle)).reshape(-1, cycle) for values in (counts, seen))
-    total, number = (trailing_sum(values, window // cycle).ravel()[: len(counts)] for values in by_cycle)
+    """The mean count at the same point of earlier cycles, the latest counting most, or NaN where there was none."""
+
+    def weighted(values: Floats) -> Floats:
+        by_cycle = np.pad(values, (0, -len(values) % cycle)).reshape(-1, cycle)
+        sums = [trailing_sum(by_cycle, int(span * window) // cycle) / span for span in _SHAPE_SPANS]
+        total: Floats = np.sum(sums, axis=0)
+        return total.ravel()[: len(values)]
+
+    total, number = weighted(counts), weighted(seen)
     return delayed(total / np.where(number > 0, number, np.nan), cycle, np.nan)
 
 
