@@ -16,6 +16,7 @@ import sys
 import tempfile
 import warnings
 import zipfile
+import zlib
 from collections import Counter
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -47,6 +48,9 @@ with atheris.instrument_imports(["forepeak", "forepeak_plugins", "forepeak_shore
     REGISTRY = Registry.load(CONFIG)
 
 NOON = 1_711_368_000
+ENGINE_ONE_IN = 8
+"""The engine costs a hundred times what a parser does, so only a share of the inputs go on to it."""
+SHIP_NUMBERS = itertools.count()
 FORECASTER = Forecaster()
 INSTRUMENTS = b"""$GPRMC,120000,A,5000.000,N,00100.000,W,10.0,0.0,250324,,,A*
 $GPGGA,120001.5,5000.003,N,00100.000,W,1,08,1.0,5,M,,,,*
@@ -76,7 +80,6 @@ def check_ranges(utc, report):
         assert 0 <= (report.cog_deg or 0) < 360 and 0 <= (report.heading_deg or 0) < 360
 
 
-@functools.lru_cache(10_000)  # Many changes leave the reports as they were, and the engine is most of the cost.
 def keep_watch(reports):
     """The engine contains an analyser's exception, so it must be asked for."""
     replay = Replay(reports, CONFIG, REGISTRY, facts=("prediction", "tonnage", "risk", "flow"))
@@ -93,7 +96,8 @@ def sentences(data, path):
         if report := decoder.decode(line, utc):
             check_ranges(utc, report)
             reports.append((utc, report))
-    keep_watch(tuple(reports))
+    if zlib.crc32(data) % ENGINE_ONE_IN == 0:
+        keep_watch(reports)
 
 
 def sentence_seeds():
@@ -135,8 +139,8 @@ def tracks(data, path):
     """Tables let through values that the wire cannot carry, so theirs go on to the engine as well."""
     reports = recording(data, path.with_suffix(".csv"))
     assert all(earlier[0] <= later[0] for earlier, later in itertools.pairwise(reports))
-    if reports and reports[-1][0] - reports[0][0] < 60:
-        keep_watch(tuple(reports))
+    if zlib.crc32(data) % ENGINE_ONE_IN == 0 and reports and reports[-1][0] - reports[0][0] < 60:
+        keep_watch(reports)
 
 
 def track_seeds():
@@ -197,14 +201,16 @@ def deliver(body, path):
         arrivals = read_batch(unpack(body) if body.startswith(b"\x1f\x8b") else body, NOON)
     except ValueError:
         return
+    database, ship = empty_database(path), f"ship {next(SHIP_NUMBERS)}"
+    issue(database, "ship", ship)
+    store(database, ship, arrivals, Link(), NOON)
+    assert store(database, ship, arrivals, Link(), NOON).new == 0
+
+
+@functools.cache
+def empty_database(path):
     path.unlink(missing_ok=True)
-    database = Database(str(path))
-    try:
-        issue(database, "ship", "ALPHA")
-        store(database, "ALPHA", arrivals, Link(), NOON)
-        assert store(database, "ALPHA", arrivals, Link(), NOON).new == 0
-    finally:
-        database.close()
+    return Database(str(path))
 
 
 def document_seeds():
@@ -241,15 +247,19 @@ def attempt(name, data, folder):
         TARGETS[name][0](data, Path(folder, "input"))
 
 
-def fuzz(name, seconds, corpus):
+def fuzz(name, seconds, corpus, scratch):
     """libFuzzer ends the process."""
+    import onnxruntime
+
+    load, sessions = onnxruntime.InferenceSession, {}  # Loading the models is half the cost of a new engine.
+    onnxruntime.InferenceSession = lambda path, *more, **options: (
+        sessions.get(path) or sessions.setdefault(path, load(path, *more, **options))
+    )
     (corpus / name).mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(TARGETS[name][1]()):
         (corpus / name / f"seed-{number}").write_bytes(seed)
     options = [f"-max_total_time={seconds}", f"-artifact_prefix={corpus}/{name}-", "-max_len=4096", "-timeout=60"]
-    atheris.Setup(
-        [name, *options, "-print_final_stats=1", str(corpus / name)], lambda data: attempt(name, data, corpus)
-    )
+    atheris.Setup([name, *options, str(corpus / name)], lambda data: attempt(name, data, scratch))
     atheris.Fuzz()
 
 
@@ -259,20 +269,19 @@ def main():
     parser.add_argument("--seconds", type=int, default=600, help="for each target; default: %(default)s")
     parser.add_argument("--corpus", type=Path, default=Path("build/fuzz"), help="default: %(default)s")
     parser.add_argument("--replay", type=Path, metavar="FILE", help="run one saved input")
-    parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--child", type=Path, help=argparse.SUPPRESS)
     given = parser.parse_args()
     if unknown := set(given.targets) - TARGETS.keys():
         parser.error(f"there is no target {unknown.pop()}")
     failed = []
     for name in given.targets or TARGETS:
-        if given.replay:
-            with tempfile.TemporaryDirectory() as folder:
-                attempt(name, given.replay.read_bytes(), folder)
-        elif given.child:
-            fuzz(name, given.seconds, given.corpus)
-        else:
-            options = [f"--seconds={given.seconds}", f"--corpus={given.corpus}", "--child"]
-            if subprocess.run([sys.executable, __file__, name, *options]).returncode:
+        if given.child:
+            fuzz(name, given.seconds, given.corpus, given.child)
+        with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:  # On a disk, each input would wait for a write.
+            options = [f"--seconds={given.seconds}", f"--corpus={given.corpus}", "--child", scratch]
+            if given.replay:
+                attempt(name, given.replay.read_bytes(), scratch)
+            elif subprocess.run([sys.executable, __file__, name, *options]).returncode:
                 failed.append(name)
     return f"Findings in: {', '.join(failed)}. Their inputs are in {given.corpus}." if failed else 0
 
