@@ -18,7 +18,8 @@ RECORDINGS = {
     "denmark": ("stations/denmark.nmea", (55.36, 11.03)),
     "worldwide": ("stations/worldwide.nmea", (52.0, 3.9)),
 }
-_ON_THE_WIRE = re.compile(rb"^(?!\$PGHP)[!$][^\r\n]*", re.MULTILINE)  # A shore network's time stamps are not.
+_ON_THE_WIRE = re.compile(rb"^(?!\$PGHP|!BSVDO)[!$][^\r\n]*", re.MULTILINE)
+"""Not a shore network's time stamps, nor its base stations' own reports, which would pass for own ship's."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ both and with nothing repeated, is shown as well.
 
 A pass is over when the side has gone quiet and shows that it read everything: Signal K by a marker vessel sent last,
 Forepeak by its count of lines. The CPU of that question is not counted.
-The exit status is 1 if a ratio misses its target.
+Run it on an idle machine. The exit status is 1 if a ratio misses its target.
 """
 
 import argparse
@@ -25,9 +25,10 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import feeds
 import sides
@@ -36,6 +37,7 @@ from pyais import IterMessages
 from pyais.exceptions import AISBaseException
 
 FLOOD_PASSES = 3
+LIVE_S, QUICK_LIVE_S, QUICK_FEED = 30, 10, "denmark"
 QUIET_WINDOW_S, QUIET_SHARE = 1.2, 0.1  # Longer than Forepeak's tick, so that the work that a pass causes is counted.
 MARKER_MMSIS = itertools.count(299_000_001)
 
@@ -117,19 +119,27 @@ def measure(start: Callable[[Path, int], contextlib.AbstractContextManager[sides
             return Figures(start_s, first_s, statistics.mean(warm), live_percent, memory_mib, side.census())
 
 
-def floor(feed: feeds.Feed) -> tuple[float, int]:
-    """The CPU seconds that pyais needs just to decode the AIS lines of a pass, and the MMSIs in them."""
-    lines, mmsis, before = [line for line in feed.flood if line.startswith(b"!")], set(), time.process_time()
-    for message in IterMessages(lines):
+def decoded(lines: list[bytes]) -> Iterator[Any]:
+    """By bare pyais, with no checks."""
+    for message in IterMessages(line for line in lines if line.startswith(b"!")):
         with contextlib.suppress(AISBaseException):
-            mmsis.add(message.decode().mmsi)
-    return time.process_time() - before, len(mmsis)
+            yield message.decode()
+
+
+def describe(name: str, feed: feeds.Feed) -> str:
+    before = time.process_time()
+    messages = sum(1 for _ in decoded(feed.flood))
+    floor_s = time.process_time() - before
+    stations = {each.mmsi for each in decoded(feed.flood + feed.live) if abs(getattr(each, "lat", None) or 91) <= 90}
+    return (
+        f"{name}: {len(feed.flood):,} lines a pass, and {len(stations):,} stations with a position.\n"
+        f"The floor: bare pyais decodes the {messages:,} AIS messages of a pass in {floor_s:.2f} CPU s."
+    )
 
 
 def report(name: str, feed: feeds.Feed, figures: dict[str, Figures]) -> bool:
     """Print one feed's table, and say whether every target is met."""
-    floor_s, mmsis = floor(feed)
-    print(f"\n{name}: {len(feed.flood):,} lines a pass, {mmsis:,} MMSIs. Bare pyais decodes them in {floor_s:.2f} s.")
+    print(f"\n{describe(name, feed)}")
     compared, met = len(figures) == len(sides.SIDES), True
     print(" " * 20 + "".join(f"{side:>10}" for side in figures) + ("     ratio    target" if compared else ""))
     for key, (heading, target) in TARGETS.items():
@@ -151,7 +161,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of recordings")
     parser.add_argument("--feed", choices=feeds.RECORDINGS, action="append", help="only this feed")
     parser.add_argument("--side", choices=sides.SIDES, action="append", help="only this side")
-    parser.add_argument("--live-s", type=int, choices=range(1, 301), default=30, metavar="N", help="of live feed")
+    parser.add_argument("--quick", action="store_true", help=f"{QUICK_LIVE_S} s live, and {QUICK_FEED} unless --feed")
     options = parser.parse_args()
     chosen = options.side or list(sides.SIDES)
     if "signalk" in chosen and not signalk_peer.installed():
@@ -160,8 +170,8 @@ def main() -> None:
         command = signalk_peer.isolated(sys.executable, *sys.argv)
         os.execvp(command[0], command)
     verdicts = []
-    for name in options.feed or feeds.RECORDINGS:
-        feed, figures = feeds.load(options.data, name, options.live_s), {}
+    for name in options.feed or ([QUICK_FEED] if options.quick else feeds.RECORDINGS):
+        feed, figures = feeds.load(options.data, name, QUICK_LIVE_S if options.quick else LIVE_S), {}
         for side in chosen:
             print(f"Running {side} on {name}...", file=sys.stderr)
             figures[side] = measure(sides.SIDES[side], feed)

@@ -1,6 +1,8 @@
 """The two programs that peer.py compares: how each is started, and asked what it has taken in."""
 
 import contextlib
+import json
+import re
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -36,7 +38,7 @@ class Forepeak:
             raise RuntimeError(f"Forepeak did not keep a full watch: {faults or runs}")
         dropped = ", ".join(f"{count:,} {reason}" for reason, count in view.dropped.items()) or "nothing"
         return (
-            f"counted every line, and holds {status.target_count:,} targets.\n"
+            f"counted every line, and holds {status.target_count:,} stations with a position.\n"
             f"    Running: {', '.join(runs)}.\n    Left out in all passes: {dropped}."
         )
 
@@ -50,11 +52,13 @@ class SignalK:
         return bool(signalk_peer.get(f"vessels/urn:mrn:imo:mmsi:{marker}/navigation/position"))
 
     def census(self) -> str:
-        vessels = signalk_peer.get("vessels").values()
+        model = signalk_peer.get("")
+        stations = len(set(re.findall(r'"urn:mrn:imo:mmsi:(\d+)', json.dumps(model))))
+        vessels = model["vessels"].values()
         with_cpa = sum(bool(each.get("navigation", {}).get("closestApproach", {}).get("value")) for each in vessels)
         if not with_cpa:
             raise RuntimeError("Signal K's CPA plugin did not run")
-        return f"showed every marker, and holds {len(vessels):,} vessels, {with_cpa:,} with a CPA."
+        return f"showed every marker, and holds {stations:,} stations, {with_cpa:,} with a CPA."
 
 
 Side = Forepeak | SignalK
