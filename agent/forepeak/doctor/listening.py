@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 
 from forepeak.api.errors import InputError
 from forepeak.api.messages import Fix, Position, Report, Static
-from forepeak.daemon.feeds import _plugin_for as input_for
 from forepeak.doctor.devices import baud_of
 from forepeak.intake.decoder import Decoder
 from forepeak.intake.lines import LineSplitter
@@ -56,7 +55,7 @@ def listen(ports: Sequence[str], registry: Registry, seconds: float) -> list[Hea
     def hear(heard: Heard) -> None:
         splitter, decoder = LineSplitter(heard.dropped), Decoder(heard.dropped)
         try:
-            for block in input_for(heard.port, registry).create().read(heard.port):
+            for block in registry.input_for(heard.port).create().read(heard.port):
                 for line in splitter.feed(block):
                     heard.note(decoder.decode(line, time.monotonic()))
                 if decoder.sentences and not heard.sentences:

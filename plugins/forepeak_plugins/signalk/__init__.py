@@ -55,7 +55,7 @@ def _path(alert: Alert) -> str:
     """One for each situation. A dot in a subject would add a level, so all but letters and digits are spelled out."""
     kind, mmsi, subject = alert.finding.key
     subject = re.sub(r"[^A-Za-z0-9]", lambda found: f"_{ord(found[0]):x}", subject)
-    return ".".join(filter(None, ["notifications.forepeak", kind, mmsi and f"{mmsi:09d}", subject]))
+    return ".".join(filter(None, ["notifications.forepeak", kind, f"{mmsi:09d}" if mmsi else "", subject]))
 
 
 def _notification(alert: Alert) -> dict[str, Any]:
