@@ -85,6 +85,7 @@ def test_the_crew_can_choose_a_profile_and_hold_a_drill(bridge, daemon):
     daemon.sail(head_on())
     bridge.get_by_label("Collision profile").select_option("harbour")
     expect(bridge.locator("#profile")).to_contain_text("Harbour, set by hand")
+    expect(bridge.locator("#replay")).to_be_hidden()
     bridge.get_by_role("button", name="System", exact=True).click()
     expect(bridge.locator("#system")).to_contain_text(str(daemon.port))
     bridge.get_by_role("button", name="Test alarm").click()

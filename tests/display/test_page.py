@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from browser import chromium, page  # noqa: F401
 from display.watch import alert, vessel
+from forepeak import InputHealth
 
 # Keeps the length in seconds of each looped signal that is playing, which tells the priorities apart.
 LISTEN = """
@@ -99,6 +100,48 @@ def test_a_target_is_plotted_at_its_range_and_bearing_north_up_and_head_up(page,
     expect(page.locator(".card h3")).to_have_text("ALPHA")
 
 
+def test_the_list_tells_a_target_that_is_opening_from_one_whose_motion_is_unknown(page, serve, watch):
+    astern = vessel(2, 0, -1, name="ASTERN", cog_deg=180)
+    watch.change(targets=[astern, vessel(3, 2, name="UNKNOWN", sog_kn=None, cog_deg=None)])
+    page.goto(serve().url)
+    expect(page.locator("#targets tbody tr")).to_have_text(["ASTERN180°1.00opening", "UNKNOWN090°2.00––"])  # noqa: RUF001
+
+
+def test_two_fingers_change_the_range_and_one_moves_the_plot(page, serve):
+    page.goto(serve().url)
+    expect(page.locator(".range")).to_have_text("6NM")
+    screen = page.context.new_cdp_session(page)
+
+    def swipe(*places):
+        for kind, fingers in zip(("touchStart", "touchMove", "touchEnd"), (*places, []), strict=True):
+            screen.send(
+                "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": 450} for x in fingers]}
+            )
+
+    swipe([600, 700], [600, 770])
+    expect(page.locator(".range")).to_have_text("3NM")
+    expect(page.get_by_role("button", name="Centre")).to_have_count(0)
+    swipe([600], [700])
+    page.get_by_role("button", name="Centre").click()
+
+
+def test_tapping_the_alert_of_a_ship_close_aboard_shortens_the_range(page, serve, watch):
+    watch.change(targets=[vessel(2, 0.2)], alerts=[alert(1, mmsi=2)])
+    page.goto(serve().url)
+    page.click("#alert-list .what")
+    expect(page.locator(".range")).to_have_text("0.75NM")
+
+
+def test_the_strip_tells_the_state_of_the_link_and_of_the_input(page, serve, watch):
+    link = {"waiting": 0, "error": None, "fault": None, "last_contact": "2027-01-15T11:00:00Z", "text": ""}
+    watch.change(link=link)
+    page.goto(serve().url)
+    expect(page.locator("#status")).to_contain_text("All sent")
+    watch.change(link=link | {"waiting": 12}, inputs=[InputHealth("/dev/ais", "silent", "nothing for 40 s", 5)])
+    expect(page.locator("#status")).to_contain_text(re.compile("✕Silent.*12 waiting"))
+    expect(page.locator("#replay")).to_be_hidden()
+
+
 def test_the_card_tells_the_encounter_the_tonnage_and_why_it_is_flagged(page, serve, watch):
     cpa = {"cpa_nm": 0.25, "tcpa_min": 7.5, "bow_crossing_nm": -0.3, "geometry": "overtaking", "urgency": 0.5}
     tonnage = {"gt": 9123, "gt_low": 7040, "gt_high": 11200, "dwt": None, "tonnage_class": None, "source": "estimate"}
@@ -176,8 +219,9 @@ def test_a_page_of_another_site_can_neither_read_nor_acknowledge(page, serve, wa
 
 @pytest.mark.parametrize(("width", "height"), [(1920, 1080), (1024, 768), (768, 1024), (390, 844)])
 def test_the_alerts_are_in_sight_and_nothing_overflows_at_any_size(page, serve, watch, width, height):
-    watch.change(alerts=[alert(1, text="W" * 160)], link={"text": "a long sentence about the link " * 4})
+    watch.change(alerts=[alert(1, text="W" * 160)], own_ship=vessel(1, name="W" * 20))
     page.set_viewport_size({"width": width, "height": height})
     page.goto(serve().url)
     expect(page.locator(".acknowledge")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("button", name="Night")).to_be_in_viewport(ratio=1)
     assert page.evaluate("() => document.documentElement.scrollWidth") == width

@@ -1,5 +1,7 @@
 import contextlib
 import socket
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -23,6 +25,12 @@ def test_the_engine_is_not_asked_for_anything_while_nobody_looks(serve, watch):
     display.send({"event": "raised", "alert": 1})
     time.sleep(1.5 * feed.FRAME_S)
     assert watch.views == 0
+
+
+def test_the_http_and_tls_libraries_are_not_loaded_while_nobody_looks():
+    start = "from forepeak_plugins.display import *; Display(DisplaySettings(port=0)).start(None)"
+    loaded = subprocess.check_output([sys.executable, "-c", f"import sys; {start}; print(*sys.modules)"], text=True)
+    assert {"socketserver", "http.server", "ssl"} & set(loaded.split()) == {"socketserver"}
 
 
 def test_one_view_serves_every_client(serve, watch, monkeypatch):

@@ -19,17 +19,16 @@ from forepeak.cli.options import configured
 from forepeak.cli.printing import print_counts, progress_bar, record_line
 from forepeak.config import Config
 from forepeak.daemon.watch import Watch
-from forepeak.engine.engine import Engine
+from forepeak.engine.engine import SWEEP_S, Engine
 from forepeak.engine.saved_state import SavedState
 from forepeak.plugins.registry import Registry
 from forepeak.recordings.reader import read_reports
 from forepeak.replay import Replay, with_own_ship
 from forepeak.report import Report
+from forepeak.report.crew_entries import obeying_entries
 from forepeak.store.keeper import Keeper
 
 REPORT_STEP_S = 10.0
-LONGEST_PAUSE_S = 2.0
-"""With --speed, a gap in the recording is cut to this."""
 
 
 @click.command()
@@ -58,14 +57,17 @@ def replay(
     config, dropped = with_own_ship(config, own), Counter[str]()
     registry = Registry.load(config)
     _check_facts(facts, registry)
+    if report_path:
+        _check_report_path(report_path, files)
     report = Report(", ".join(file.name for file in files)) if report_path else None
     with ExitStack() as stack:
         reports = read_reports(files, dropped, stack.enter_context(progress_bar(files)))
+        reports = obeying_entries(reports, lambda name, value: replayed.engine.enter(name, value), dropped)
         out = sys.stdout
         stack.enter_context(redirect_stdout(sys.stderr))  # What a plugin prints must not get among the results.
         keeper = Keeper(state_dir) if state_dir else None
         saved = SavedState(keeper.state) if keeper else None
-        replayed = Replay(reports, config, registry, dropped=dropped, facts=facts, saved=saved)
+        replayed: Replay = Replay(reports, config, registry, dropped=dropped, facts=facts, saved=saved)
         displays = [entry for entry in registry.enabled(Output) if speed and entry.name == "display"]
         watch = Watch(replayed.engine, displays, keeper, saved)
         watch.start()
@@ -98,17 +100,30 @@ def _check_facts(facts: tuple[str, ...], registry: Registry) -> None:
         raise InputError(f"no enabled analyser gives the fact {unknown.pop()!r}; there are {', '.join(given)}")
 
 
+def _check_report_path(path: Path, files: tuple[Path, ...]) -> None:
+    """Before the replay, which may be long."""
+    if path.resolve() in [file.resolve() for file in files]:
+        raise InputError(f"--report {path} would overwrite the recording")
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"--report {path} must name a file in a folder that exists")
+
+
 def _check_keeper(keeper: Keeper | None) -> None:
     if keeper is not None and keeper.fault is not None:
         raise InputError(f"cannot write the log in {keeper.state_dir}: {keeper.fault}")
 
 
 def _paced(ticks: Iterator[list[Record]], watch: Watch, speed: float) -> Iterator[list[Record]]:
+    """While any vessel is known, ticks are at most a sweep apart. So only the time on an empty sea is cut short."""
     shown, due = watch.engine.now, time.monotonic()
     for records in ticks:
         yield records
-        due, shown = due + min((watch.engine.now - shown) / speed, max(LONGEST_PAUSE_S, 1 / speed)), watch.engine.now
+        due, shown = due + min(watch.engine.now - shown, SWEEP_S) / speed, watch.engine.now
         watch.inbox.serve(due - time.monotonic())
+        for output in watch.outputs:
+            if output.conduct.failing:
+                hint = "If the daemon has that port, add --set display.port=8643"
+                raise InputError(f"--speed needs the display: {output.conduct.last_error}. {hint}")
 
 
 def _reported(ticks: Iterator[list[Record]], engine: Engine, report: Report) -> Iterator[list[Record]]:

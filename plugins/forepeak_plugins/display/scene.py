@@ -13,6 +13,7 @@ MOST_TARGETS = 2000
 """The nearest are shown, and beyond them any with an alert or a CPA."""
 SITUATION_FACTS = ("anchor", "cpa", "flow", "lanes", "profile", "risk", "zones")
 VESSEL_FACTS = ("prediction", "risk", "tonnage")
+_EVENT_KEYS = ("time", "alert", "event", "priority", "text", "reason")
 
 
 def _plain(value: Any) -> Any:
@@ -112,7 +113,5 @@ def _watch(view: View, shown: list[Vessel], events: Iterable[Record]) -> dict[st
         "targets": [target.mmsi for target in shown],
         "target_count": len(view.targets),
         "alerts": [_alert(alert) for alert in view.alerts],
-        "events": [
-            {key: event.get(key) for key in ("time", "event", "priority", "text", "reason")} for event in events
-        ],
+        "events": [{key: event.get(key) for key in _EVENT_KEYS} for event in events],
     }

@@ -13,7 +13,7 @@ import {
   tenths,
   words,
 } from "../radar/format.js";
-import { rangeBearing } from "../radar/geo.js";
+import { LONGEST_RECKONING_S, rangeBearing } from "../radar/geo.js";
 
 const AROUND_ALERT_S = 900;
 const RANGE_SAMPLES = 10000;
@@ -29,9 +29,10 @@ export function study(recording, mmsi, alert) {
     ofTracks
       .flatMap((track) => [...track.fixes.map((fix) => [fix.fix_time, fix.sog_kn]), [track.to, null]])
       .filter(([time]) => time >= from && time <= to);
-  const ranges = tracks.flatMap((track) =>
-    rangesOf(recording, track, Math.max(from, track.from), Math.min(to, track.to)),
-  );
+  const ranges = tracks.flatMap((track) => {
+    const known = Math.min(track.to, track.fixes.at(-1).fix_time + LONGEST_RECKONING_S);
+    return rangesOf(recording, track, Math.max(from, track.from), Math.min(to, known));
+  });
   const closest = ranges.filter(([, range]) => range != null).reduce((a, b) => (a && a[1] <= b[1] ? a : b), null);
   return {
     identity: tracks[0]?.identity,

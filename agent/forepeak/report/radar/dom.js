@@ -1,6 +1,6 @@
 // Pages are built from nodes and never from markup, so text from the radio stays text.
 
-import { clockTime } from "./format.js";
+import { clockTime, unbroken } from "./format.js";
 
 export const byId = (id) => document.getElementById(id);
 
@@ -61,13 +61,13 @@ export const priorityMark = (priority, acknowledged) => element(`span.mark.${pri
 
 /** What follows an alert's first semicolon is detail. */
 export function alertText(text) {
-  const [headline, ...detail] = text.split("; ");
+  const [headline, ...detail] = unbroken(text).split("; ");
   return [element("span.headline", headline), element("span.note", detail.join("; "))];
 }
 
 /** The line above an event in the life of an alert. */
-export const eventHeading = ({ time, event, priority, reason }) =>
-  element("span.label", `${clockTime(time)} · ${event} · ${reason ?? priority}`);
+export const eventHeading = ({ time, event, priority, reason, alert }) =>
+  element("span.label", `${clockTime(time)} · #${alert} ${event} · ${reason ?? priority}`);
 
 /** The canvas's context, cleared and measured in CSS pixels. */
 export function blankContext(canvas) {

@@ -6,13 +6,18 @@ const known = (write) => (value) => (value == null ? UNKNOWN : write(value));
 export const degrees = known((value) => `${String(Math.round(value) % 360).padStart(3, "0")}°`);
 export const tenths = known((value) => value.toFixed(1));
 export const miles = known((value) => value.toFixed(Math.abs(value) < 10 ? 2 : 1));
-export const whole = known((value) => Math.round(value).toLocaleString("en-GB"));
+export const whole = known((value) => (Math.round(value) || 0).toLocaleString("en-GB")); // Never "-0".
+export const roughly = known((value) => whole(Number(value.toPrecision(2))));
+export const percent = known((share) => (share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`));
 export const mmsiText = (mmsi) => String(mmsi).padStart(9, "0");
 export const isoTime = (utc) => new Date(utc * 1000).toISOString();
 export const clockTime = (iso) => iso.slice(11, 19);
 export const words = (name) => name.replaceAll(/[_.]/g, " ");
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** A line never breaks between a figure and its unit. */
+export const unbroken = (text) => text.replaceAll(/(\d) (NM|kn|min|[msh])\b/g, "$1\u00a0$2");
 
 export function duration(seconds) {
   if (seconds < 90) return `${Math.round(seconds)} s`;

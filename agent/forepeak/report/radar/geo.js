@@ -5,7 +5,7 @@ export const NM_M = 1852;
 export const MOVING_KN = 0.5;
 const EQUATOR_RADIUS_NM = 6378137 / NM_M;
 const ECCENTRICITY_SQUARED = 0.00669438;
-const LONGEST_RECKONING_S = 180;
+export const LONGEST_RECKONING_S = 180;
 
 export const signedDeg = (angle) => ((((angle + 180) % 360) + 360) % 360) - 180;
 

@@ -39,10 +39,9 @@ export function drawPrediction(plot, { vessel, point, alert, selected }) {
   const bold = alert || selected;
   paint(plot.pen, band, colours.predicted, bold ? 0.16 : 0.07);
   stroke(plot.pen, polyline([point, ...steps.map(({ at }) => at)]), colours.predicted, { alpha: bold ? 0.9 : 0.4 });
-  if (!selected) return;
-  for (const { at, radius, step } of steps) {
-    stroke(plot.pen, circle(at, radius), colours.predicted, { alpha: 0.6 });
-    if (radius > 12) write(plot.pen, `${step.after_s / 60}′`, at, colours.predicted, { halo: true });
+  for (const { at, radius, step } of selected ? steps : steps.slice(-1)) {
+    stroke(plot.pen, circle(at, radius), colours.predicted, { alpha: bold ? 0.6 : 0.3 });
+    if (selected && radius > 12) write(plot.pen, `${step.after_s / 60}′`, at, colours.predicted, { halo: true });
   }
 }
 

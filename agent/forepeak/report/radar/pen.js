@@ -29,8 +29,8 @@ export function placed(shape, point, angle, scale = 1) {
   return shape.map(([across, along]) => plus(plus(point, starboard, across * scale), ahead, along * scale));
 }
 
-export function stroke(pen, path, colour, { width = 1, dash = [], alpha = 1 } = {}) {
-  Object.assign(pen, { strokeStyle: colour, lineWidth: width, globalAlpha: alpha, lineJoin: "round" });
+export function stroke(pen, path, colour, { width = 1, dash = [], alpha = 1, cap = "butt" } = {}) {
+  Object.assign(pen, { strokeStyle: colour, lineWidth: width, globalAlpha: alpha, lineJoin: "round", lineCap: cap });
   pen.setLineDash(dash);
   pen.stroke(path);
 }

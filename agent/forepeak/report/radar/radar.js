@@ -3,6 +3,7 @@
 import { button, element, fill } from "./dom.js";
 import { capitalised } from "./format.js";
 import { hasKnownMotion, rangeBearing, trafficCentre } from "./geo.js";
+import { followGestures } from "./gestures.js";
 import { apart, plus } from "./pen.js";
 import { drawPlot, findBlips, layOut } from "./plot.js";
 import { RANGES_NM, ringSpacingNm } from "./scales.js";
@@ -20,9 +21,9 @@ const DEFAULT_CHOICES = {
   lanes: true,
   tracks: false,
 };
+const SHORTEST_FRAMED_NM = 0.75;
 const FINGER_PX = 26;
-const DRAG_PX = 8;
-const WHEEL_PAUSE_MS = 150;
+const CROWDING_OWN_SHIP_PX = 40;
 
 export class Radar {
   selectedMmsi = null;
@@ -31,16 +32,21 @@ export class Radar {
   #position = null;
   #pan = [0, 0];
   #blips = [];
+  #layersOpen = false;
   #plot;
 
   /** `layers` names the choices that get a button. `onselect` is given an MMSI or null. */
   constructor(root, { layers, onselect, onchoice }) {
-    Object.assign(this, { root, layers, onselect, onchoice });
+    Object.assign(this, { layers, onchoice });
     this.choices = { ...DEFAULT_CHOICES, ...JSON.parse(localStorage.radar ?? "{}") };
     this.canvas = Object.assign(element("canvas"), { role: "img", ariaLabel: "Plot of the traffic" });
     this.controls = element("div.controls");
     root.append(this.canvas, this.controls);
-    this.#listen();
+    followGestures(this.canvas, {
+      tap: (point) => onselect(this.#nearest(point)),
+      drag: (pixels) => this.#panTo(plus(this.#pan, pixels, 1 / this.#plot.pixelsPerNm)),
+      zoom: (steps) => this.#zoom(steps),
+    });
     new ResizeObserver(() => this.draw()).observe(root);
   }
 
@@ -71,21 +77,31 @@ export class Radar {
     fill(this.controls, this.#corners());
   }
 
+  /** Change the range only for a vessel that is beyond it, or too near own ship to be told apart. */
   reveal(vessel) {
-    if (!this.#plot.shows(this.#plot.point(vessel.lat, vessel.lon))) this.frame(vessel);
+    const point = this.#plot.point(vessel.lat, vessel.lon);
+    const crowding = this.#situation.own && apart(point, this.#plot.origin) < CROWDING_OWN_SHIP_PX;
+    if (!this.#plot.shows(point) || (crowding && this.choices.range_nm > SHORTEST_FRAMED_NM)) this.frame(vessel);
   }
 
   /** Choose the range that suits a vessel and own ship. Without own ship, centre on the vessel. */
   frame(vessel) {
     const { own } = this.#situation;
     [this.#pan, this.#position] = [[0, 0], own ?? vessel];
-    const wanted_nm = own ? Math.max(1.15 * rangeBearing(own, vessel).range_nm, 0.75) : this.choices.range_nm;
-    this.choose({ range_nm: RANGES_NM.find((range) => range >= wanted_nm) ?? this.choices.range_nm });
+    const wanted_nm = own
+      ? Math.max(1.15 * rangeBearing(own, vessel).range_nm, SHORTEST_FRAMED_NM)
+      : this.choices.range_nm;
+    this.choose({ range_nm: RANGES_NM.find((range) => range >= wanted_nm) ?? RANGES_NM.at(-1) });
   }
 
   choose(changes) {
     localStorage.radar = JSON.stringify(Object.assign(this.choices, changes));
     this.onchoice?.();
+    this.draw();
+  }
+
+  #panTo(pan) {
+    this.#pan = pan;
     this.draw();
   }
 
@@ -102,10 +118,11 @@ export class Radar {
         { ariaPressed: pressed },
       );
     const nextVector = VECTORS_MIN[(VECTORS_MIN.indexOf(vector_min) + 1) % VECTORS_MIN.length];
-    const centre = () => {
-      this.#pan = [0, 0];
+    const openLayers = () => {
+      this.#layersOpen = !this.#layersOpen;
       this.draw();
     };
+    const layer = (name) => toggle(capitalised(name), this.choices[name], { [name]: !this.choices[name] });
     const turned = headUp && own && facingDeg(own) != null;
     return [
       element(
@@ -117,7 +134,7 @@ export class Radar {
           button(".step", "+", () => this.#zoom(1), "Longer range"),
         ),
         element("span.label", `Rings ${ringSpacingNm(range_nm)} NM`),
-        this.#offCentre && button("", "Centre", centre),
+        this.#offCentre && button("", "Centre", () => this.#panTo([0, 0])),
       ),
       element(
         "div.corner.top.right",
@@ -142,8 +159,9 @@ export class Radar {
         ),
       ),
       element(
-        "div.corner.bottom.right.layers",
-        this.layers.map((name) => toggle(capitalised(name), this.choices[name], { [name]: !this.choices[name] })),
+        "div.corner.bottom.right",
+        Object.assign(element("div.layers", this.layers.map(layer)), { hidden: !this.#layersOpen }),
+        Object.assign(button("", "Layers", openLayers), { ariaExpanded: this.#layersOpen }),
       ),
       !own &&
         element(
@@ -151,33 +169,6 @@ export class Radar {
           targets.length ? "No own position: centred on the traffic" : "No own position and no targets",
         ),
     ];
-  }
-
-  #listen() {
-    const { canvas } = this;
-    const place = (event) => [event.offsetX, event.offsetY];
-    let press = null;
-    let zoomedAt = 0;
-    canvas.onpointerdown = (event) => {
-      canvas.setPointerCapture(event.pointerId);
-      press = event.isPrimary ? { from: place(event), pan: this.#pan } : null;
-    };
-    canvas.onpointermove = (event) => {
-      if (!press || !(press.dragged ||= apart(press.from, place(event)) > DRAG_PX)) return;
-      this.#pan = plus(press.pan, plus(place(event), press.from, -1), 1 / this.#plot.pixelsPerNm);
-      this.draw();
-    };
-    canvas.onpointerup = (event) => {
-      if (press && !press.dragged) this.onselect(this.#nearest(place(event)));
-      press = null;
-    };
-    canvas.onpointercancel = () => (press = null);
-    canvas.onwheel = (event) => {
-      event.preventDefault();
-      if (event.timeStamp - zoomedAt < WHEEL_PAUSE_MS) return;
-      zoomedAt = event.timeStamp;
-      this.#zoom(Math.sign(event.deltaY));
-    };
   }
 
   #nearest(point) {

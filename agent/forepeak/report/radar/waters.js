@@ -2,17 +2,43 @@
 
 import { NM_M, RADIAN } from "./geo.js";
 import { colours } from "./palette.js";
-import { circle, corners, paint, placed, polyline, stroke, write } from "./pen.js";
+import { apart, circle, corners, paint, placed, plus, polyline, stroke, towards, write } from "./pen.js";
 
 const CHEVRON = corners("-1,-0.6 0,0.6 1,-0.6");
+const CHEVRONS_APART_PX = 42;
+const LANE_WIDTH_M = 450;
+const BOLDEST_LANE_PX = 32;
+// Each weight adds a coat. Below the first, a mark is one vessel's wake, and no lane.
+const LANE_WEIGHTS = [0.3, 0.7];
 
+/** Marks run together into a band, deeper where more vessels have passed, with a chevron here and there. */
 export function drawLanes(plot, lanes) {
-  for (const lane of lanes) {
-    const point = plot.point(lane.lat, lane.lon);
-    if (!plot.shows(point)) continue;
-    const chevron = polyline(placed(CHEVRON, point, lane.course_deg * RADIAN - plot.up, 4));
-    stroke(plot.pen, chevron, colours.lane, { width: 1.5, alpha: 0.25 + 0.5 * lane.weight });
+  const width = Math.max((LANE_WIDTH_M / NM_M) * plot.pixelsPerNm, 3);
+  const marks = lanes
+    .filter((lane) => lane.weight >= LANE_WEIGHTS[0])
+    .map(({ lat, lon, course_deg, weight }) => ({
+      point: plot.point(lat, lon),
+      angle: course_deg * RADIAN - plot.up,
+      weight,
+    }))
+    .filter(({ point }) => apart(point, plot.centre) < plot.radius + 2 * width);
+  const alpha = 0.14 * Math.min(1, (BOLDEST_LANE_PX / width) ** 2); // At short range a band would wash over the plot.
+  for (const least of LANE_WEIGHTS) {
+    const band = new Path2D();
+    for (const { point, angle } of marks.filter((mark) => mark.weight >= least)) {
+      polyline([plus(point, towards(angle), -width), plus(point, towards(angle), width)], false, band);
+    }
+    stroke(plot.pen, band, colours.lane, { width, alpha, cap: "round" });
   }
+  const [chevrons, drawn] = [new Path2D(), []];
+  for (const mark of marks.toSorted((a, b) => b.weight - a.weight)) {
+    const repeats = ({ point, angle }) =>
+      apart(point, mark.point) < (Math.cos(angle - mark.angle) > 0 ? CHEVRONS_APART_PX : CHEVRONS_APART_PX / 3);
+    if (drawn.some(repeats)) continue;
+    drawn.push(mark);
+    polyline(placed(CHEVRON, mark.point, mark.angle, 3.5), false, chevrons);
+  }
+  stroke(plot.pen, chevrons, colours.lane, { width: 1.5, alpha: 0.9 });
 }
 
 export function drawZones(plot, zones) {

@@ -21,14 +21,15 @@ function alertRow(alert, selectedMmsi, select) {
     ` · ${clockTime(alert.since).slice(0, 5)}`,
     alert.acknowledged && " · acknowledged",
   );
-  const doubt = alert.unconfirmed && element("span.note", "Unconfirmed: this cannot be checked at present");
+  const doubt = alert.unconfirmed && element("span.doubt", "Unconfirmed: this cannot be checked at present");
   const row = element(
     `li.alert.${alert.priority}`,
     priorityMark(alert.priority, alert.acknowledged),
-    button(".what", [heading, alertText(alert.text), doubt], () => select(alert.mmsi)),
+    button(".what", [heading, alertText(alert.text), doubt], () => select(alert)),
     !alert.acknowledged && button(".acknowledge", "ACK", (event) => acknowledge(event, [alert]), "Acknowledge"),
   );
   row.classList.toggle("calling", callsForAnswer(alert));
+  row.classList.toggle("brief", alert.kind === "collision" && !callsForAnswer(alert));
   row.classList.toggle("chosen", alert.mmsi != null && alert.mmsi === selectedMmsi);
   return keyed(alert.number, row);
 }

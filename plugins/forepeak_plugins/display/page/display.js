@@ -8,7 +8,8 @@ import { duration } from "./radar/format.js";
 import { reckoned } from "./radar/geo.js";
 import { paletteButtons } from "./radar/palette.js";
 import { Radar } from "./radar/radar.js";
-import { showForecast, showProfile, showSafety } from "./situation.js";
+import { showSafety } from "./safety.js";
+import { showForecast, showProfile } from "./situation.js";
 import { Sounder } from "./sound.js";
 import { showOwnShip, showStatus, showSystem } from "./system.js";
 import { showTargets } from "./targets.js";
@@ -28,7 +29,7 @@ const radar = new Radar(byId("radar"), { layers: ["names", "trails", "lanes", "p
 const sounder = new Sounder(keepWatch);
 
 const PANELS = {
-  alerts: () => showAlerts(situation, radar.selectedMmsi, selectAndReveal),
+  alerts: () => showAlerts(situation, radar.selectedMmsi, lookInto),
   radar: () => radar.show(situation),
   "own-ship": () => showOwnShip(situation),
   status: () => showStatus(situation, openTab),
@@ -68,6 +69,11 @@ function selectAndReveal(mmsi) {
   const vessel = situation.targets.find((target) => target.mmsi === mmsi);
   if (vessel) radar.reveal(vessel);
   select(mmsi);
+}
+
+function lookInto({ mmsi, kind }) {
+  if (mmsi != null) selectAndReveal(mmsi);
+  else if (kind.startsWith("agent.")) openTab("system");
 }
 
 /** How many times faster than the wall clock the watch runs, as it does in a demo or a replay. */

@@ -1,40 +1,15 @@
-// The safety level, the collision profile and the traffic forecast.
+// The collision profile and the traffic forecast.
 
 import { drawChart } from "./radar/chart.js";
 import { byId, element, fill, pairs, reading } from "./radar/dom.js";
-import { capitalised, clockTime, duration, whole, words } from "./radar/format.js";
+import { capitalised, clockTime, duration, isoTime, roughly, whole, words } from "./radar/format.js";
 
-const LEVELS = [1, 2, 3, 4, 5];
-export const LEVEL_TONES = { 3: "caution", 4: "warning", 5: "alarm" };
-
-export function showSafety({ risk }) {
-  const step = (level) => element(level <= risk.level ? "i.lit" : "i");
-  const chance = (share, index) => element("div", element("span.label", index + 1), `${Math.round(100 * share)}%`);
-  fill(
-    byId("safety"),
-    element("h2", "Safety level"),
-    !risk && element("p.note", "Not assessed"),
-    risk && [
-      element(
-        `div.level.${LEVEL_TONES[risk.level] ?? "calm"}`,
-        element("b", risk.level, element("small", "of 5")),
-        element("strong", capitalised(risk.label)),
-        element("div.steps", LEVELS.map(step)),
-      ),
-      element(
-        "ul.reasons",
-        risk.reasons.map((reason) => element("li", capitalised(reason))),
-      ),
-      risk.severity && element("h2.severity", "Accident severity, 5 worst"),
-      risk.severity && element("div.chances", risk.severity.map(chance)),
-      risk.note && element("p.note", risk.note),
-    ],
-  );
-}
+const DAY_S = 86400;
 
 export function showProfile({ profile }) {
   byId("profile").hidden = !profile;
   if (!profile) return;
+  const choice = `${capitalised(words(profile.name))}, ${profile.automatic ? "automatic" : "set by hand"}`;
   fill(
     byId("profile"),
     element("h2", "Collision limits"),
@@ -43,30 +18,31 @@ export function showProfile({ profile }) {
       reading("CPA", String(profile.cpa_nm), "NM"),
       reading("TCPA", String(profile.tcpa_min), "min"),
     ),
-    pairs([["Profile", `${capitalised(words(profile.name))}, ${profile.automatic ? "automatic" : "set by hand"}`]]),
-    element("p.note", capitalised(profile.reason ?? "")),
+    element("p.note", [choice, profile.reason].filter(Boolean).join(": ")),
+  );
+}
+
+function forecastSection([name, { step_s, start, so_far, last_count, forecast, low, high, note }]) {
+  const moment = (iso) => (step_s < DAY_S ? clockTime(iso).slice(0, 5) : iso.slice(5, 10));
+  const expected = `${whole(forecast[0])} (${whole(low[0])} to ${whole(high[0])})`;
+  const end = isoTime(Date.parse(start) / 1000 + step_s);
+  return element(
+    "section",
+    element("h2", `Traffic · ${words(name)}`),
+    pairs([
+      so_far && [`Vessels since ${moment(start)}`, whole(so_far.seen)],
+      so_far?.gt > 0 && ["Their tonnage", `about ${roughly(so_far.gt)} GT`],
+      forecast.length > 0 && [`Forecast by ${moment(end)}`, expected],
+      last_count != null && [`In the ${duration(step_s)} before`, whole(last_count)],
+    ]),
+    forecast.length > 1 && element("canvas.chart"),
+    note && element("p.note", capitalised(note)),
   );
 }
 
 export function showForecast({ flow }) {
   const series = Object.entries(flow ?? {});
-  const section = ([name, { step_s, start, so_far, last_count, forecast, low, high, note }]) =>
-    element(
-      "section",
-      element("h2", "Traffic forecast"),
-      element("p", `${capitalised(words(name))}, vessels in ${duration(step_s)}`),
-      pairs([
-        last_count != null && ["Last period", whole(last_count)],
-        so_far && ["So far in this period", whole(so_far.seen)],
-        forecast.length > 0 && [
-          `From ${clockTime(start).slice(0, 5)}`,
-          `${whole(forecast[0])} (${whole(low[0])} to ${whole(high[0])})`,
-        ],
-      ]),
-      forecast.length > 1 && element("canvas.chart"),
-      note && element("p.note", capitalised(note)),
-    );
-  fill(byId("forecast"), series.map(section));
+  fill(byId("forecast"), series.map(forecastSection));
   series.forEach(([, { start, step_s, forecast, low, high }], row) => {
     const canvas = byId("forecast").children[row].querySelector("canvas");
     if (!canvas) return;

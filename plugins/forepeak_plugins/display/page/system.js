@@ -16,7 +16,7 @@ import {
   whole,
   words,
 } from "./radar/format.js";
-import { LEVEL_TONES } from "./situation.js";
+import { toneOf } from "./safety.js";
 
 const STALE_FIX_S = 35;
 
@@ -24,7 +24,8 @@ const isSound = (plugin) => ["running", "shadow"].includes(plugin.state);
 const verdict = (good, text) =>
   element(good ? "span.verdict" : "span.verdict.notice", element("i", good ? "✓" : "✕"), text);
 
-export function showOwnShip({ own_ship: own, utc, utc_trusted, pace }) {
+export function showOwnShip({ own_ship: own, utc, utc_trusted, pace, inputs }) {
+  byId("replay").hidden = inputs.length > 0; // The daemon always has an input.
   fill(byId("own-name"), own && (own.particulars.name ?? (own.mmsi ? mmsiText(own.mmsi) : null)));
   fill(
     byId("own-ship"),
@@ -38,8 +39,25 @@ export function showOwnShip({ own_ship: own, utc, utc_trusted, pace }) {
     own?.age_s > STALE_FIX_S && verdict(false, `Fix ${duration(own.age_s)} old`),
   );
   const iso = isoTime(utc);
-  const label = [utc_trusted ? `UTC ${iso.slice(0, 10)}` : "UTC unverified", pace >= 2 && `×${pace}`];
-  fill(byId("clock"), reading(label.filter(Boolean).join(" · "), clockTime(iso)));
+  const label = ["UTC", utc_trusted ? element("span.date", ` ${iso.slice(0, 10)}`) : " unverified"];
+  fill(byId("clock"), reading([label, pace >= 2 && ` · ×${pace}`], clockTime(iso)));
+}
+
+/** A link at sea comes and goes, so only what the daemon calls a fault is marked as one. */
+function linkInBrief(link) {
+  if (!link) return "Not set up";
+  if (link.fault) return verdict(false, "Fault");
+  if (link.waiting) return `${whole(link.waiting)} waiting`;
+  return link.last_contact && !link.error ? verdict(true, "All sent") : "No contact";
+}
+
+function linkInFull(link) {
+  if (!link) return element("p.note", "Not set up. Nothing leaves the ship.");
+  const sentences = link.text.replace(/(\d)T(\d\d:\d\d):\d\dZ/, "$1 $2 UTC").split(/(?<=\.) /);
+  return element(
+    "ul.reasons",
+    sentences.map((sentence) => element("li", capitalised(sentence))),
+  );
 }
 
 /** The strip along the foot, which is in sight whichever tab is open. */
@@ -47,36 +65,28 @@ export function showStatus({ inputs, plugins, link, risk, profile, targets, targ
   const item = (label, tab, content) => button(`.${tab}`, [element("span.label", label), content], () => openTab(tab));
   const badInput = inputs.find((input) => input.state !== "ok");
   const failed = plugins.filter((plugin) => !isSound(plugin));
-  const shown = targets.length < target_count ? `nearest ${whole(targets.length)} of ` : "";
   fill(
     byId("status"),
-    risk &&
-      item(
-        "Safety",
-        "situation",
-        element(`b.${LEVEL_TONES[risk.level] ?? "calm"}`, `${risk.level} · ${capitalised(risk.label)}`),
-      ),
+    risk && item("Safety", "situation", element(`b.${toneOf(risk)}`, `${risk.level} · ${capitalised(risk.label)}`)),
     profile && item("Profile", "situation", capitalised(words(profile.name))),
-    item("Targets", "targets", shown + whole(target_count)),
-    inputs.length > 0 &&
-      item("Input", "system", verdict(!badInput, badInput ? capitalised(badInput.state) : "Receiving")),
+    targets.length < target_count &&
+      item("Targets", "targets", `Nearest ${whole(targets.length)} of ${whole(target_count)}`),
+    inputs.length
+      ? item("Input", "system", verdict(!badInput, badInput ? capitalised(badInput.state) : "Receiving"))
+      : item("Input", "system", "Recording"),
     item(
       "Plugins",
       "system",
       verdict(!failed.length, failed.length ? `${failed.length} failed` : `${plugins.length} running`),
     ),
-    item(
-      "Shore",
-      "system",
-      link?.fault ? verdict(false, "Fault") : element("span.link", capitalised(link?.text ?? "not set up")),
-    ),
+    item("Shore", "system", linkInBrief(link)),
   );
 }
 
 export function showSystem({ inputs, plugins, link, reports, dropped }) {
   const inputRow = ({ port, state, detail, sentences }) => [
     pairs([[port, verdict(state === "ok", state === "ok" ? counted(sentences, "sentence") : capitalised(state))]]),
-    detail && element("p.note", detail),
+    detail && state !== "ok" && element("p.note", capitalised(detail)),
   ];
   const pluginRow = (plugin) => [
     pairs([
@@ -104,11 +114,7 @@ export function showSystem({ inputs, plugins, link, reports, dropped }) {
       inputs.map(inputRow),
       pairs([["Reports taken in", whole(reports)], ...drops]),
     ),
-    element(
-      "section",
-      element("h2", "Shore link"),
-      element("p", link ? capitalised(link.text) : "Not set up. Nothing leaves the ship."),
-    ),
+    element("section", element("h2", "Shore link"), linkInFull(link)),
     element("section", element("h2", "Plugins"), plugins.toSorted((a, b) => isSound(a) - isSound(b)).map(pluginRow)),
     element("p.empty.note", "An aid to the watch, not type-approved equipment. Vessels without AIS are not shown."),
   );
