@@ -1,3 +1,4 @@
+import csv
 import gzip
 import lzma
 import zipfile
@@ -90,6 +91,15 @@ def test_a_later_date_settles_the_order_of_day_and_month(tmp_path):
 def test_a_zone_given_by_name_is_not_taken_for_utc(tmp_path):
     with pytest.raises(InputError, match="is in CEST"):
         times(tmp_path, [f"2024-06-25 14:00:00 CEST {report(0)}"])
+
+
+@pytest.mark.parametrize("form", [{"delimiter": ";"}, {"delimiter": "\t"}, {"quoting": csv.QUOTE_ALL}])
+def test_a_log_that_a_spreadsheet_has_cut_into_cells_is_read(tmp_path, form):
+    line = ais_sentences(type=1, mmsi=972000001, lat=50, lon=-1).decode().strip()
+    assert ";" in line
+    with (path := tmp_path / "voyage.csv").open("w") as file:
+        csv.writer(file, **form).writerows([["epoch", "sentence"], [int(NOON), *line.split(",")]])
+    assert [(t, position.lon) for t, position in read_reports([path])] == [(NOON, -1)]
 
 
 def test_a_date_in_a_heading_is_no_stamp(tmp_path):

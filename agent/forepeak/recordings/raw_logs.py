@@ -1,6 +1,8 @@
 """Raw NMEA logs, read as a stream."""
 
+import csv
 import itertools
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -13,6 +15,7 @@ from forepeak.recordings.log_clock import LogClock
 from forepeak.recordings.stamps import Stamps, gatehouse_time
 
 OPENING_LINES = 5000
+_IN_CELLS = re.compile(rb'[!$][A-Z]{4,6}"?([,;\t])')
 
 
 def read_raw_log(name: str, blocks: Iterable[bytes], dropped: Counter[str]) -> Iterator[tuple[float, Report]]:
@@ -26,7 +29,7 @@ def read_raw_log(name: str, blocks: Iterable[bytes], dropped: Counter[str]) -> I
     if not decoder.sentences:
         raise InputError(
             f"{name} has no NMEA sentence with a good checksum, and no header with mmsi, time, lat and lon. "
-            "It must be a raw log or a track table, in ASCII or UTF-8. A spreadsheet spoils a raw log by saving it."
+            "It must be a raw log or a track table, in ASCII or UTF-8."
         )
 
 
@@ -36,6 +39,8 @@ def _stamped_reports(
     stamp = None  # Carried over from a $PGHP line, a stamp on a line by itself, or a first fragment.
     for line in lines:
         found = SENTENCE.search(line)
+        if found is None and (cut := _IN_CELLS.search(line)):
+            found = SENTENCE.search(line := _rejoined(line, cut[1]))
         if found is None:
             stamp = stamps.read_alone(line) or stamp
         elif len(found[0]) < len(line):
@@ -46,3 +51,9 @@ def _stamped_reports(
         elif report is not None:
             yield stamp, report
             stamp = None
+
+
+def _rejoined(line: bytes, separator: bytes) -> bytes:
+    """A sentence that a spreadsheet has cut into cells. Its checksum will judge the repair."""
+    (cells,) = csv.reader([line.decode("latin-1")], delimiter=separator.decode())
+    return ",".join(cells).encode("latin-1")

@@ -13,7 +13,7 @@ from forepeak.recordings.track_layouts import settle_layout, track_table
 from forepeak.recordings.track_rows import RowPacker
 from forepeak.tables import Table
 
-_SENTENCE = re.compile(rb"[!$][A-Z]{4,6},")
+_SENTENCE = re.compile(rb'[!$][A-Z]{4,6}"?[,;\t]')
 _PEEK_BYTES = 1 << 16
 _BATCH_ROWS = 4096
 _ENOUGH_TO_JUDGE_ROWS = 100_000
