@@ -32,6 +32,14 @@ def test_a_backtest_gives_what_the_earlier_counts_alone_would_have(forecaster, s
         np.testing.assert_allclose(np.array(forecaster.ahead(earlier))[:, horizon - 1], whole[:, step], atol=1e-3)
 
 
+@pytest.mark.parametrize("step_s", [HOUR_S, DAY_S])
+def test_a_long_series_forecast_in_stretches_equals_one_forecast_whole(forecaster, monkeypatch, step_s):
+    series = counted(np.tile(DAILY_WAVE, 10), step_s)
+    stretch = forecaster.backtest(series, 11_111)
+    monkeypatch.setattr("forepeak_plugins.flow.forecaster._MEMORY_STEPS", 12_000)
+    np.testing.assert_allclose(stretch, forecaster.backtest(series, 11_111), atol=1e-3)
+
+
 def test_a_thousand_times_the_traffic_gives_a_thousand_times_the_forecast(forecaster):
     series = counted(DAILY_WAVE)
     larger = forecaster.ahead(series._replace(values=series.values * 1000))

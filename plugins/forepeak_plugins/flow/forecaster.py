@@ -12,7 +12,7 @@ from forepeak_plugins.flow.features import FEATURES, LEAST_SEASONS, STALE_SEASON
 SHIPPED_MODEL = Path(__file__).with_name("model.onnx")
 QUANTILES = (0.05, 0.95, 0.999)
 """Of the model's errors: the two ends of the range, and where congestion begins."""
-_BATCH_STEPS = 4096
+_STRETCH_STEPS, _BATCH_STEPS = 50_000, 4096
 _MEMORY_STEPS = 10_000  # Older counts have no effect at all.
 
 
@@ -43,18 +43,21 @@ class Forecaster:
 
     def ahead(self, series: Counts) -> Forecast:
         """The season that follows the series."""
-        known = np.flatnonzero(~np.isnan(series.values))
-        skipped = int(known[-_MEMORY_STEPS]) if len(known) > _MEMORY_STEPS else 0
-        recent = Counts(series.start_utc + skipped * series.step_s, series.step_s, series.values[skipped:])
-        return self.backtest(recent.extended(series.season), len(recent.values))
+        return self.backtest(series.extended(series.season), len(series.values))
 
     def backtest(self, series: Counts, first: int, horizon: int = 1) -> Forecast:
         """Each step from `first` on, from the counts that are at least `horizon` steps older."""
-        past, end = Past(series), len(series.values)
+        known, end = np.flatnonzero(~np.isnan(series.values)), len(series.values)
         table = np.full((end - first, len(Forecast._fields)), np.nan)
-        for start in range(first, end, _BATCH_STEPS):
-            cases = past.cases(np.arange(start, min(start + _BATCH_STEPS, end)), horizon)
-            if len(cases.steps):
-                (answers,) = self._model.run(features=cases.features.astype(np.float32))
-                table[cases.steps - first] = cases.expected[:, None] + cases.unit[:, None] * (answers + self._margins)
-        return Forecast(*np.maximum(table, 0).T)
+        for start in range(first, end, _STRETCH_STEPS):
+            earlier = known[: np.searchsorted(known, start)]
+            since = int(earlier[-_MEMORY_STEPS]) if len(earlier) > _MEMORY_STEPS else 0
+            stop = min(start + _STRETCH_STEPS, end)
+            past = Past(Counts(series.start_utc + since * series.step_s, series.step_s, series.values[since:stop]))
+            for steps in np.array_split(np.arange(start, stop) - since, (stop - start) // _BATCH_STEPS + 1):
+                cases = past.cases(steps, horizon)
+                if len(cases.steps):
+                    (answers,) = self._model.run(features=cases.features.astype(np.float32))
+                    spreads = cases.unit[:, None] * (answers + self._margins)
+                    table[cases.steps + since - first] = cases.expected[:, None] + spreads
+        return Forecast(*np.maximum(table, 0, out=table).T)
