@@ -34,6 +34,7 @@ HEAD_ON_DEG = 6.0  # Rule 14 names no angle; this is the custom.
 ASSUMED_LENGTH_M = {"class_a": 50.0, "class_b": 12.0}
 ASSUMED_MARK_M = 4.0
 LENGTH_TO_BEAM = 5.0
+LEAST_HISTORY_S, HISTORY_S = 30.0, 240.0
 
 
 class Body(msgspec.Struct, gc=False):
@@ -57,6 +58,17 @@ class Body(msgspec.Struct, gc=False):
         aboard = direction / self.bow
         half_hull = abs(aboard.real) * self.length_m / 2 + abs(aboard.imag) * self.beam_m / 2
         return (self.centre / aboard).real + half_hull
+
+    @property
+    def wander_ms(self) -> float:
+        """How far her velocity is from what she has made good of late: near 0 on a steady course and speed."""
+        vessel = self.vessel
+        past = [point for point in vessel.trail() if LEAST_HISTORY_S <= vessel.fix_time - point[0] <= HISTORY_S]
+        if not past:
+            return 0.0
+        time, lat, lon = past[0]
+        east_m, north_m = offset_m(lat, lon, vessel.lat, vessel.lon)
+        return abs(complex(north_m, east_m) / (vessel.fix_time - time) - self.velocity)
 
 
 class Approach(msgspec.Struct, gc=False):

@@ -1,83 +1,49 @@
-"""One meeting with one target: when it is a threat, how pressing it is, and when it is over."""
+"""One meeting with one target: when it begins, when it is over, and how it is told."""
 
-import math
 from typing import Any
 
 import msgspec
 
-from forepeak import KNOT, NM, Finding, Priority, Vessel
+from forepeak import KNOT, NM, Finding, Vessel
 from forepeak_plugins.collision.approach import Approach, Geometry
+from forepeak_plugins.collision.gate import Gate
 
 EXIT_WIDER = 1.25
-"""A standing alert is judged at limits this much wider than those that raised it."""
-PASSED_HOLD_S, AVOIDED_HOLD_S, IN_COMPANY_HOLD_S = 30.0, 120.0, 240.0
-"""How long the threat must be gone: after passing, after a change of course, and while she keeps pace close by."""
-IN_COMPANY_MS = 4 * KNOT
-CLEAR_ONSET_S, MARGINAL_ONSET_S, DISTANT_ONSET_S = 15.0, 30.0, 90.0
-NEAR_S, QUICKENING_MS = 180.0, 10 * KNOT
-"""A target is near if the two could be close in this time, allowing that slow ships may gather way."""
-WARNING_SHARE, ALARM_SHARE = 0.5, 0.25
-"""The shares of both limits inside which a caution becomes a warning, and then an alarm."""
-ALARM_S, STATIONARY_ALARM_S, TURNING_LENGTHS = 300.0, 120.0, 5.0
-"""However wide the limits, an alarm waits for this. A ship needs some five lengths to turn away."""
-
-
-class Gate(msgspec.Struct, frozen=True, gc=False):
-    """The limits for one target."""
-
-    clearance_m: float
-    time_s: float
-
-    def is_broken(self, passing: Approach, wider: float = 1.0) -> bool:
-        closing = passing.tcpa_s > 0
-        return closing and passing.clearance_m < self.clearance_m * wider and passing.time_left_s < self.time_s * wider
-
-    def urgency(self, passing: Approach) -> float:
-        """0 for no threat, and 1 for hulls about to touch."""
-        if not self.is_broken(passing):
-            return 0.0
-        closeness, soonness = 1 - passing.clearance_m / self.clearance_m, 1 - passing.time_left_s / self.time_s
-        return max(0.01, (0.2 + 0.8 * closeness) * (0.2 + 0.8 * soonness))
-
-    def priority(self, passing: Approach) -> Priority:
-        """By the share of both limits that is left. One who sails towards an anchorage needs only room to turn."""
-        if not self.is_broken(passing):
-            return "caution"
-        share = max(passing.clearance_m / self.clearance_m, passing.time_left_s / self.time_s)
-        hull_s = passing.own.length_m / (abs(passing.own.velocity) or math.inf)
-        alarm_s = ALARM_S if passing.target.velocity else max(STATIONARY_ALARM_S, TURNING_LENGTHS * hull_s)
-        if share < ALARM_SHARE and passing.time_left_s < alarm_s:
-            return "alarm"
-        if share < WARNING_SHARE and (passing.target.velocity or passing.time_left_s < 2 * alarm_s):
-            return "warning"
-        return "caution"
-
-    def onset_s(self, passing: Approach) -> float:
-        """Wait for a doubtful threat to prove itself only while there is time in hand."""
-        if self.priority(passing) == "alarm":
-            return 0.0
-        if passing.clearance_m < self.clearance_m * ALARM_SHARE and passing.target.velocity:
-            return CLEAR_ONSET_S
-        speed_ms = max(abs(passing.own.velocity) + abs(passing.target.velocity), QUICKENING_MS)
-        near = passing.range_m - self.clearance_m / 2 < speed_ms * NEAR_S
-        # Positions alone come a minute apart and show a change of speed late, so less time is in hand than it seems.
-        inferred = passing.own.vessel.motion_derived or passing.target.vessel.motion_derived
-        return MARGINAL_ONSET_S if near or inferred else DISTANT_ONSET_S
+"""An encounter that has begun is judged at limits this much wider than those that began it."""
+PASSED_HOLD_S, AVOIDED_HOLD_S, CLOSE_BY_HOLD_S = 30.0, 120.0, 300.0
+"""How long the threat must be gone: after passing, after a change of course, and while it may well come back."""
+IN_COMPANY_MS, MANOEUVRING_MS = 4 * KNOT, 2 * KNOT
 
 
 class Encounter(msgspec.Struct):
     geometry: Geometry
     threat_at: float
     closest_due_at: float = 0.0
+    inside_s: float = 0.0
+    """How long she has broken the limits. A yaw just outside them pauses the onset, and does not restart it."""
+
+    def is_pending(self, passing: Approach, gate: Gate, now: float) -> bool:
+        """Whether an encounter that has no alert yet goes on."""
+        if gate.is_broken(passing):
+            self.inside_s += now - self.threat_at
+        self.threat_at = now
+        return gate.is_broken(passing, EXIT_WIDER)
+
+    def is_proven(self, passing: Approach, gate: Gate) -> bool:
+        return gate.is_broken(passing) and self.inside_s >= gate.onset_s(passing)
 
     def is_over(self, passing: Approach, gate: Gate, now: float) -> bool:
         if gate.is_broken(passing, EXIT_WIDER):
             self.threat_at = now
-        hold_s = AVOIDED_HOLD_S if passing.tcpa_s > 0 else PASSED_HOLD_S
-        keeps_pace = abs(passing.target.velocity - passing.own.velocity) < IN_COMPANY_MS
-        if keeps_pace and passing.range_m < gate.clearance_m * EXIT_WIDER:
-            hold_s = IN_COMPANY_HOLD_S
-        return now - self.threat_at > hold_s
+        safe_s = now - self.threat_at
+        if safe_s <= (AVOIDED_HOLD_S if passing.tcpa_s > 0 else PASSED_HOLD_S):
+            return False
+        # "Finally past and clear", as rule 8(d) has it: not while she keeps pace or either manoeuvres close by.
+        own, target = passing.own, passing.target
+        unsettled = (
+            abs(target.velocity - own.velocity) < IN_COMPANY_MS or own.wander_ms + target.wander_ms > MANOEUVRING_MS
+        )
+        return safe_s > CLOSE_BY_HOLD_S or not unsettled or passing.range_m > gate.clearance_m * EXIT_WIDER
 
     def note(self, passing: Approach, now: float) -> None:
         """The geometry is held, as rule 13(d) has it, unless the target has stopped or got under way."""
@@ -113,7 +79,7 @@ class Cpa(msgspec.Struct, frozen=True, gc=False):
         )
 
 
-def finding(passing: Approach, cpa: Cpa, gate: Gate, profile: str, now: float, rank: float) -> Finding:
+def finding(passing: Approach, cpa: Cpa, gate: Gate, profile: str, now: float, rank: float, onset_s: float) -> Finding:
     vessel = passing.target.vessel
     age_s = round(now - vessel.fix_time)
     evidence: dict[str, Any] = msgspec.structs.asdict(cpa)
@@ -124,9 +90,7 @@ def finding(passing: Approach, cpa: Cpa, gate: Gate, profile: str, now: float, r
         "limit_m": round(gate.clearance_m),
     }
     text = f"{vessel.label}: {_outlook(cpa, vessel)}, {cpa.geometry}; {_whereabouts(cpa)}; report {age_s} s old"
-    return Finding(
-        "collision", gate.priority(passing), text, vessel.mmsi, evidence, onset_s=gate.onset_s(passing), rank=rank
-    )
+    return Finding("collision", gate.priority(passing), text, vessel.mmsi, evidence, onset_s=onset_s, rank=rank)
 
 
 def _outlook(cpa: Cpa, vessel: Vessel) -> str:

@@ -29,6 +29,7 @@ class Passes(msgspec.Struct):
 
     under_way: dict[int, ClosePass] = {}
     done: list[ClosePass] = []
+    count: int = 0
 
     def note(self, passing: Approach, held: Geometry | None, alerted: bool, utc: float) -> None:
         own, target, distance_nm = passing.own.vessel, passing.target.vessel, round(passing.range_m / NM, 3)
@@ -56,9 +57,11 @@ class Passes(msgspec.Struct):
 
     def finish_all_but(self, still_near: set[int]) -> None:
         for mmsi in self.under_way.keys() - still_near:
+            self.count += 1
             self.done.append(self.under_way.pop(mmsi))
             self.done = sorted(self.done, key=lambda close: close.distance_nm)[:MOST_PASSES]
 
-    def take(self) -> list[ClosePass]:
-        taken, self.done = self.done, []
+    def take(self) -> tuple[int, list[ClosePass]]:
+        """How many there were since the last call, and the closest of them."""
+        taken, self.count, self.done = (self.count, self.done), 0, []
         return taken

@@ -1,14 +1,16 @@
 """The collision analyser: choose the limits, screen the targets, and follow each encounter."""
 
+import math
 import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 import msgspec
 
-from forepeak import NM, Analyser, EntryField, Fact, Finding, Picture, Settings, Vessel
-from forepeak_plugins.collision.approach import Approach, Body, approach, reckon
-from forepeak_plugins.collision.encounter import EXIT_WIDER, Cpa, Encounter, Gate, finding
+from forepeak import KNOT, NM, PRIORITIES, Analyser, EntryField, Fact, Finding, Picture, Settings, Vessel
+from forepeak_plugins.collision.approach import AT_ANCHOR, MOORED, Approach, Body, approach, reckon
+from forepeak_plugins.collision.encounter import EXIT_WIDER, Cpa, Encounter, finding
+from forepeak_plugins.collision.gate import Gate
 from forepeak_plugins.collision.lost import lost_targets
 from forepeak_plugins.collision.passes import Passes
 from forepeak_plugins.collision.profiles import PROFILES, STOPPED, TRAFFIC_RANGE_M, Limits, ProfileName, Waters, has_way
@@ -19,6 +21,8 @@ SURVEY_EVERY_S = 10.0
 RANKED, RANKED_HORIZON_S = 50, 1800.0
 MOST_EXAMINED, MOST_ENCOUNTERS = 200, 50
 SMALL_CRAFT_M = 24.0
+BERTHING_MS = 3 * KNOT
+SAME_QUAY_M = 150.0
 BEACON_STATUSES = (14, 15)
 
 
@@ -70,7 +74,9 @@ class CollisionWatch(Analyser):
             yield from self._choose_limits(picture, own, screen)
         yield from lost_targets(picture, self._memory.encounters)
         threats: dict[int, Cpa] = {}
-        yield from self._follow(picture, self._examine(picture, own, screen), threats)
+        examined = self._examine(picture, own, screen)
+        findings = self._follow(picture, examined, threats)
+        yield from _one_for_each_quay(picture, findings, examined) if self._profile == "harbour" else findings
         if survey:
             self._rank(picture, own, screen)
         if survey or threats:
@@ -115,7 +121,10 @@ class CollisionWatch(Analyser):
         limits, own, target = self._limits, passing.own, passing.target
         if not target.velocity:
             minutes = min(limits.tcpa_min, limits.stationary_min or limits.tcpa_min)
-            return Gate(max(limits.stationary_m, own.beam_m), minutes * 60)
+            berthed = target.vessel.nav_status == MOORED or (
+                self._profile == "harbour" and target.vessel.nav_status != AT_ANCHOR
+            )
+            return Gate(max(limits.stationary_m, own.beam_m), minutes * 60, berthed and abs(own.velocity) < BERTHING_MS)
         small = self.settings.cpa_nm is None and max(own.length_m, target.length_m) < SMALL_CRAFT_M
         return Gate(limits.cpa_nm * NM * (0.5 if small else 1), limits.tcpa_min * 60)
 
@@ -151,17 +160,18 @@ class CollisionWatch(Analyser):
             encounter = earlier.get(mmsi)
             if passing.range_m < gate.clearance_m or (alerted and passing.time_left_s == 0):
                 passes.note(passing, encounter.geometry if encounter else None, alerted, picture.utc)
-            if not alerted and not gate.is_broken(passing):
+            if encounter is None and not alerted and not gate.is_broken(passing):
                 continue
             encounter = encounter or Encounter(passing.geometry, now)
-            if encounter.is_over(passing, gate, now):
+            if encounter.is_over(passing, gate, now) if alerted else not encounter.is_pending(passing, gate, now):
                 continue
             encounter.note(passing, now)
             self._memory.encounters[mmsi] = encounter
             cpa = threats[mmsi] = Cpa.of(passing, encounter.geometry, gate.urgency(passing))
             risk = picture.fact("risk", mmsi)
             rank = cpa.urgency * (1 + 0.05 * risk["level"] if risk else 1)
-            findings.append(finding(passing, cpa, gate, self._profile, now, rank))
+            onset_s = 0.0 if alerted or encounter.is_proven(passing, gate) else math.inf
+            findings.append(finding(passing, cpa, gate, self._profile, now, rank, onset_s))
         passes.finish_all_but(set(examined))
         findings.sort(key=lambda found: -found.rank)
         return findings[:MOST_ENCOUNTERS]
@@ -174,10 +184,25 @@ class CollisionWatch(Analyser):
                 self._ranked.setdefault(vessel.mmsi, Cpa.of(passing, passing.geometry, 0.0))
 
     def summarise(self) -> dict[str, Any]:
-        return {"profile": self._profile, "close_passes": msgspec.to_builtins(self._memory.passes.take())}
+        count, closest = self._memory.passes.take()
+        return {"profile": self._profile, "close_pass_count": count, "close_passes": msgspec.to_builtins(closest)}
 
     def save(self) -> bytes:
         return msgspec.msgpack.encode(self._memory)
 
     def restore(self, state: bytes) -> None:
         self._memory = msgspec.msgpack.decode(state, type=Memory)
+
+
+def _one_for_each_quay(picture: Picture, findings: list[Finding], examined: dict[int, Approach]) -> Iterator[Finding]:
+    """Ships that lie together are one obstruction: an alert for one of them does for the rest, if it is as loud."""
+    told: list[tuple[complex, int]] = []
+    for found in sorted(findings, key=lambda found: found.key not in picture.alerts):
+        target, alert = examined[found.mmsi or 0].target, picture.alerts.get(found.key)
+        if target.stationary:
+            level = PRIORITIES.index(alert.priority if alert else found.priority)
+            if not alert and any(abs(target.place - place) < SAME_QUAY_M and level <= loud for place, loud in told):
+                continue
+            if not found.onset_s:
+                told.append((target.place, level))
+        yield found
