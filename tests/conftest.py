@@ -38,6 +38,12 @@ def program():
 
 
 @pytest.fixture(scope="session")
+def root():
+    if os.geteuid():
+        missing("root")
+
+
+@pytest.fixture(scope="session")
 def free_port():
     def find():
         with socket.create_server(("127.0.0.1", 0)) as server:

@@ -36,7 +36,7 @@ def expectations(theirs):
     for name, (ours, unknown) in FIELDS.items():
         if name in theirs:
             value = theirs[name]
-            if name in ("imo", "turn") and value not in unknown:
+            if name in ("imo", "turn") and value not in (None, *unknown):
                 value = round(float(value))  # A rate of turn is coded too coarsely for fractions to mean anything.
             elif isinstance(value, str):
                 value = value.partition("@")[0].strip()
@@ -50,7 +50,7 @@ def expectations(theirs):
 
 def without_libais_quirks(theirs):
     """It reads an aircraft's knots as tenths, and prints two six-bit characters as others. gpsd agrees with us."""
-    if theirs["type"] == 9:
+    if theirs["type"] == 9 and theirs.get("speed"):
         theirs["speed"] = round(theirs["speed"] * 10)
     if theirs["type"] == 21:
         theirs["name"] = theirs["name"].translate(str.maketrans("-`", "_'"))
