@@ -1,6 +1,7 @@
 """`forepeak incident`."""
 
-import itertools
+import math
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,12 +13,16 @@ from forepeak.api.errors import InputError
 from forepeak.api.findings import iso_time
 from forepeak.cli.options import stored
 from forepeak.config import Config
+from forepeak.intake.sentences import frame_sentence
 from forepeak.plugins.registry import Registry
-from forepeak.report.crew_entries import changes_from, with_entries
+from forepeak.recordings.stamps import Stamps, stamped
+from forepeak.report.crew_entries import Change, changes_from, with_entries
 from forepeak.store.database import connect_to_read
 from forepeak.store.log import Log
-from forepeak.store.raw import lines_between
+from forepeak.store.raw import FLUSH_EVERY_S, lines_between
 
+RUN_ON_S = 10
+"""A record may end just before its alert's tick, as after a power cut. A last line takes the replay's clock past it."""
 _MINUTES = click.FloatRange(0, 10_080)
 
 
@@ -33,14 +38,28 @@ def incident(config: Config, state_dir: Path, alert: str, before: float, after: 
     times = _times_of(log, int(alert.lstrip("#"))) if _is_number(alert) else [alert]
     raised_utc, worst_utc = forepeak.parse_time(times[0]), forepeak.parse_time(times[-1])
     start_utc, end_utc = raised_utc - before * 60, worst_utc + after * 60
-    lines = lines_between(state_dir, start_utc, end_utc)
-    first = next(lines, None)
-    if first is None:
+    changes, first_utc, last_utc = _entries(config, log, start_utc, end_utc), math.inf, -math.inf
+    for utc, line in with_entries(_timed(lines_between(state_dir, start_utc, end_utc)), changes):
+        out.write(line)
+        first_utc, last_utc = min(first_utc, utc), max(last_utc, utc)
+    if first_utc > last_utc:
         raise InputError(f"the raw record in {state_dir} holds nothing from around {iso_time(raised_utc)}")
+    if _is_number(alert) and last_utc < worst_utc + RUN_ON_S:
+        out.write(stamped(frame_sentence("PFPKEND,1").rstrip(), worst_utc + RUN_ON_S))
+    click.echo(f"Exported the input from {iso_time(first_utc)} to {iso_time(last_utc)}.", err=True)
+    if last_utc < end_utc - FLUSH_EVERY_S:
+        click.echo("The record holds no more of that time. A running daemon adds to it once a minute.", err=True)
+
+
+def _timed(lines: Iterable[bytes]) -> Iterator[tuple[float, bytes]]:
+    stamps = Stamps("the raw record")
+    return ((stamps.read(line[: line.index(b"\\", 1) + 1], b"") or 0, line) for line in lines)
+
+
+def _entries(config: Config, log: Log, start_utc: float, end_utc: float) -> list[Change]:
     fields = [field for analyser in Registry.load(config).analysers() for field in analyser.plugin.entries]
-    entered = map(msgspec.json.decode, log.search(["entry"], until=iso_time(end_utc + 1)))
-    changes = changes_from(start_utc, entered, {field.name: field.lasts_s for field in fields})
-    out.writelines(with_entries(itertools.chain([first], lines), changes))
+    records = map(msgspec.json.decode, log.search(["entry"], until=iso_time(end_utc + 1)))
+    return changes_from(start_utc, records, {field.name: field.lasts_s for field in fields})
 
 
 def _is_number(text: str) -> bool:

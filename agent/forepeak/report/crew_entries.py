@@ -14,7 +14,7 @@ from forepeak.api.errors import InputError
 from forepeak.api.findings import Record
 from forepeak.api.messages import Report, Sentence
 from forepeak.intake.sentences import frame_sentence
-from forepeak.recordings.stamps import Stamps, stamped
+from forepeak.recordings.stamps import stamped
 
 _FORMATTER, _VERSION = "FPK", "1"
 
@@ -41,14 +41,14 @@ def changes_from(start_utc: float, records: Iterable[Record], lasts_s: Mapping[s
     return [change for change in changes if change.utc > start_utc or (change.value and change is earlier[change.name])]
 
 
-def with_entries(lines: Iterable[bytes], changes: list[Change]) -> Iterator[bytes]:
-    """The lines of a raw record, with each change before the first line that followed it."""
-    stamps, waiting = Stamps("the raw record"), changes[::-1]
-    for line in lines:
-        while waiting and waiting[-1].utc <= (utc := stamps.read(line[: line.index(b"\\", 1) + 1], b"") or 0):
+def with_entries(lines: Iterable[tuple[float, bytes]], changes: list[Change]) -> Iterator[tuple[float, bytes]]:
+    """The timed lines of a raw record, with each change before the first line that followed it."""
+    waiting = changes[::-1]
+    for utc, line in lines:
+        while waiting and waiting[-1].utc <= utc:
             _, name, value = waiting.pop()
-            yield stamped(frame_sentence(f"P{_FORMATTER},{_VERSION},{quote(name)},{quote(value)}").rstrip(), utc)
-        yield line
+            yield utc, stamped(frame_sentence(f"P{_FORMATTER},{_VERSION},{quote(name)},{quote(value)}").rstrip(), utc)
+        yield utc, line
 
 
 def obeying_entries(
