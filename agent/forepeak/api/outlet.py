@@ -99,6 +99,8 @@ class Outlet:
 def _took(client: socket.socket, block: bytes) -> bool:
     """Whether a client took all of a block at once. One that did not is closed."""
     with contextlib.suppress(OSError):
+        with contextlib.suppress(BlockingIOError):  # Some plotters talk back, and would stall if nobody read it.
+            client.recv(CLIENT_BUFFER_BYTES, socket.MSG_DONTWAIT)
         if client.send(block, socket.MSG_DONTWAIT) == len(block):
             return True
     client.close()

@@ -13,11 +13,10 @@ import msgspec
 from forepeak.api.bridge import PluginHealth
 from forepeak.api.errors import InputError
 from forepeak.api.plugin import API_VERSION, Analyser, Input
-from forepeak.cli.options import stored
+from forepeak.cli.options import configured, stored
 from forepeak.config import Config
 from forepeak.daemon.control import NotRunningError, RemoteBridge
 from forepeak.plugins.registry import Registry
-from forepeak.plugins.sources import find_sources
 
 TEMPLATES = {
     "pyproject.toml": "pyproject.toml.in",
@@ -47,7 +46,7 @@ def plugins(config: Config, state_dir: Path, as_json: bool) -> None:
     """List each plugin with its settings and, while the daemon runs, its state, timing and last error."""
     if click.get_current_context().invoked_subcommand:
         return
-    listed = {row.name: row for row in _configured(config)}
+    listed = {row.name: row for row in _from_config(config)}
     try:
         running = RemoteBridge(state_dir).status().view.plugins
     except NotRunningError:
@@ -63,11 +62,12 @@ def plugins(config: Config, state_dir: Path, as_json: bool) -> None:
 
 @plugins.command()
 @click.argument("name")
-def new(name: str) -> None:
+@configured
+def new(config: Config, name: str) -> None:
     """Write a plugin package with a test, in the new folder forepeak-NAME."""
     if not re.fullmatch(r"[a-z][a-z0-9]*(_[a-z0-9]+)*", name):
         raise InputError(f"{name!r} cannot name a plugin: use small letters, digits and _, as in shallow_water")
-    if name in (*find_sources(None), *Config.__struct_fields__, "agent", "export", "test"):
+    if name in (*config.sources(), *Config.__struct_fields__, "agent", "export", "test"):
         raise InputError(f"the name {name} is taken")
     folder = Path(f"forepeak-{name}")
     words = {"name": name, "title": name.title().replace("_", ""), "api_version": API_VERSION}
@@ -84,7 +84,7 @@ def new(name: str) -> None:
     click.echo(f"\nNext: cd {folder} && pip install -e '.[test]' && pytest", err=True)
 
 
-def _configured(config: Config) -> Iterator[Listed]:
+def _from_config(config: Config) -> Iterator[Listed]:
     registry = Registry.load(config)
     for entry in registry.loaded:
         plugin = entry.plugin

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from forepeak.api.errors import InputError
+from forepeak.cli.options import config_options
 from forepeak.service.installation import Installation
 
 _root_option = click.option(
@@ -24,9 +25,13 @@ def service() -> None:
 @service.command()
 @click.option("--port", type=Path, metavar="DEVICE", help="The transponder's port, to be named /dev/forepeak-ais.")
 @_root_option
-def install(port: Path | None, root: Path) -> None:
-    """Write the unit, the user, a config unless there is one, and a udev rule; then start the watch."""
-    _report(Installation(root).install(port))
+@config_options
+def install(port: Path | None, root: Path, config_file: Path | None, overrides: tuple[str, ...]) -> None:
+    """Write the unit, the user, a config unless there is one, and a udev rule; then start the watch.
+
+    The new config is a copy of --config, or else the commented defaults, with each --set written in.
+    """
+    _report(Installation(root).install(port, config_file, overrides))
 
 
 @service.command()

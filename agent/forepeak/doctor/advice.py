@@ -2,11 +2,14 @@
 
 import errno
 import json
+import shlex
+import sysconfig
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from forepeak.doctor.devices import holders, identity
 from forepeak.doctor.listening import Heard
+from forepeak.service import udev
 
 POOR_LINE_SHARE = 0.05
 
@@ -42,6 +45,8 @@ def _about_sentences(heard: Heard) -> Iterator[str]:
 
 def _about_error(port: str, error: Exception) -> str:
     cause = getattr(error, "errno", None)
+    if cause == errno.ENOENT and port == f"/dev/{udev.LINK}":
+        return "No port has this name now. `forepeak service install --port` gives it to the transponder's."
     if cause == errno.ENOENT:
         return "There is no such port. Is it plugged in?"
     if cause == errno.EACCES and (device := Path(identity(port))).is_char_device():
@@ -67,4 +72,10 @@ def verdict(ais: bool, own_position: bool) -> str:
 
 
 def config_lines(ports: Sequence[str]) -> str:
-    return f"Put this in the config:\n\n    [input]\n    ports = {json.dumps(list(ports), ensure_ascii=False)}\n"
+    lines = f"Put this in the config:\n\n    [input]\n    ports = {json.dumps(list(ports), ensure_ascii=False)}\n"
+    if len(ports) == 1 and ports[0].startswith("/dev/") and "?" not in ports[0]:
+        install = (
+            f"sudo {Path(sysconfig.get_path('scripts'), 'forepeak')} service install --port {shlex.quote(ports[0])}"
+        )
+        lines += f"\nOr keep the default config, and give the port the name that it expects:\n\n    {install}\n"
+    return lines

@@ -4,13 +4,14 @@ import os
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from pathlib import Path
 
 from forepeak.api.errors import InputError
-from forepeak.config import SYSTEM_CONFIG, SYSTEM_STATE_DIR, Config, sample_config
+from forepeak.config import SYSTEM_CONFIG, SYSTEM_STATE_DIR, Config
 from forepeak.service import udev
+from forepeak.service.first_config import first_config
 
 UNIT = Path("/etc/systemd/system/forepeak.service")
 USERS = Path("/etc/sysusers.d/forepeak.conf")
@@ -33,15 +34,17 @@ class Installation:
         if self._live and not Path("/run/systemd/system").is_dir():
             raise InputError("systemd is not running here. To prepare a system image, name its folder with --root")
 
-    def install(self, port: Path | None) -> Iterator[str]:
+    def install(self, port: Path | None, config_file: Path | None, overrides: Sequence[str]) -> Iterator[str]:
         bin_folder = service_bin_folder() if self._live else USUAL_BIN
         rule = port and udev.rule_for(port)
         if (config := self._path(SYSTEM_CONFIG)).exists():
+            if overrides or (config_file and config_file.resolve() != config):
+                raise InputError(f"there is a config in {config}, and it is kept: edit it, or move it away first")
             if self._live:
                 Config.load(config)  # A restart on a bad config would end a watch that is running.
             yield f"Kept {config}"
         else:
-            yield self._write(SYSTEM_CONFIG, sample_config())
+            yield self._write(SYSTEM_CONFIG, first_config(config_file, overrides))
         unit = (files(__package__) / UNIT.name).read_text("utf-8")
         yield self._write(UNIT, unit.replace(str(USUAL_BIN), str(bin_folder)))
         yield self._write(USERS, _USERS)

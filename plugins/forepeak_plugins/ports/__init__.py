@@ -1,5 +1,6 @@
 """The built-in inputs: serial ports, TCP, UDP, files and named pipes. None of them ever writes to its port."""
 
+import stat
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
@@ -32,9 +33,10 @@ class Ports(Input):
         if fixed and not (baud.isdecimal() and int(baud) <= MAX_BAUD):
             raise InputError(f"{port}: the baud rate must be a whole number, such as 38400")
         path = Path(name)
-        if path.is_char_device():
+        mode = path.stat().st_mode  # It raises, so that a port plugged in just now is never taken for a file.
+        if stat.S_ISCHR(mode):
             return read_serial(path, int(baud) if fixed else self.settings.baud)
-        return read_pipe(path) if path.is_fifo() else read_file(path)
+        return read_pipe(path) if stat.S_ISFIFO(mode) else read_file(path)
 
 
 @hookimpl

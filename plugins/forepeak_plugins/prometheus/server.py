@@ -2,15 +2,17 @@
 
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
-from socketserver import ThreadingTCPServer
+from socketserver import TCPServer
 from typing import Any
 
 from forepeak import Bridge
 from forepeak_plugins.prometheus.metrics import exposition
 
 
-class MetricsServer(ThreadingTCPServer):
-    allow_reuse_address = daemon_threads = True
+class MetricsServer(TCPServer):
+    """One scrape at a time: a thread for each connection could use up the tasks that the service may have."""
+
+    allow_reuse_address = True
 
     def __init__(self, address: tuple[str, int], bridge: Bridge) -> None:
         super().__init__(address, Scrape)

@@ -8,6 +8,8 @@ import msgspec
 from forepeak import Alert, Bridge, Outlet, Output, Plugin, Record, Settings, hookimpl
 
 STATES = {"caution": "alert", "warning": "warn", "alarm": "alarm", "emergency": "emergency"}
+CLEARED_REPEATS = 3
+"""If the one datagram that ends an alarm were lost, the server would sound it for ever."""
 
 
 class SignalKSettings(Settings, frozen=True):
@@ -28,6 +30,7 @@ class SignalK(Output):
         self._bridge = bridge
         self._outlet = Outlet(self.settings.to, bridge)
         self._told: dict[str, dict[str, Any]] = {}
+        self._repeats_left: dict[str, int] = {}
         self.poll()
 
     def send(self, record: Record) -> None:
@@ -44,11 +47,13 @@ class SignalK(Output):
     def _tell(self, repeat: bool) -> None:
         assert self._outlet
         standing = {_path(alert): _notification(alert) for alert in self._bridge.view().alerts}
-        news = {path: value for path, value in standing.items() if repeat or value != self._told.get(path)}
-        for path in self._told.keys() - standing.keys():
-            news[path] = self._told[path] | {"state": "normal", "method": []}
-        self._outlet.send([_delta(path, value) for path, value in news.items()])
-        self._told = standing
+        gone = self._told.keys() - standing.keys()
+        left = {path: self._repeats_left.get(path, CLEARED_REPEATS) - repeat for path in gone}
+        self._repeats_left = {path: count for path, count in left.items() if count >= 0}
+        cleared = {path: self._told[path] | {"state": "normal", "method": []} for path in self._repeats_left}
+        before, self._told = self._told, standing | cleared
+        news = (_delta(path, value) for path, value in self._told.items() if repeat or value != before.get(path))
+        self._outlet.send(list(news))
 
 
 def _path(alert: Alert) -> str:
