@@ -1,18 +1,19 @@
-"""Make the map's coastline from Natural Earth's 1:10m land, which is in the public domain.
+"""Make the map's coastline from the 1:10m land and lakes of Natural Earth, which are in the public domain.
 
-    python shore/make_coastline.py land-10m.json
+    python shore/make_coastline.py FOLDER
 
-The input is the TopoJSON of the npm package world-atlas 2.0.2. The output is gzipped, and holds little-endian int32:
-the format, steps per degree, the number of rings and each ring's length, x and y; then int8: all steps east, and all
-steps north. A ring's longitudes run on past 180 degrees.
+The folder holds ne_10m_land.shp and ne_10m_lakes.shp, from naturalearthdata.com. The shipped file was made from the
+copies in conda-forge's cartopy_offlinedata 0.25.0, under share/cartopy/shapefiles/natural_earth/physical.
+
+The output is gzipped, and holds little-endian int32: the format, steps per degree, the number of rings and each ring's
+length, x and y; then int8: all steps east, and all steps north. Land is what lies inside an odd number of rings.
 """
 
 import gzip
-import json
+import struct
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,19 +24,28 @@ STEPS_PER_DEG = 250
 TOLERANCE_DEG = 0.004
 POLAR_DEG = 72
 """Beyond this, where few ships go, the line is coarser."""
+LEAST_LAKE_DEG = 0.3
+POLYGON = 5
 
 
-def rings(topology: Any) -> Iterator[NDArray[np.float64]]:
-    transform = topology["transform"]
-    arcs = [np.cumsum(arc, axis=0) * transform["scale"] + transform["translate"] for arc in topology["arcs"]]
-    for geometry in topology["objects"]["land"]["geometries"]:
-        for polygon in geometry["arcs"]:
-            for numbers in polygon:
-                ring = np.concatenate([arcs[number] if number >= 0 else arcs[~number][::-1] for number in numbers])
-                ring[:, 0] = np.unwrap(ring[:, 0], period=360)
-                if abs(ring[-1, 0] - ring[0, 0]) > 180:  # Antarctica goes round the pole, and is closed along it.
-                    ring = np.vstack([ring, [ring[-1, 0], -90], [ring[0, 0], -90]])
-                yield ring
+def polygons(shapefile: Path) -> Iterator[list[NDArray[np.float64]]]:
+    """The rings of each record, as ESRI's Shapefile Technical Description lays them out."""
+    content, start = shapefile.read_bytes(), 100
+    while start < len(content):
+        (words,) = struct.unpack_from(">i", content, start + 4)
+        shape_type, parts, points = struct.unpack_from("<i32xii", content, start + 8)
+        assert shape_type == POLYGON
+        firsts = np.frombuffer(content, "<i4", parts, start + 52)
+        yield np.split(np.frombuffer(content, "<f8", 2 * points, start + 52 + 4 * parts).reshape(-1, 2), firsts[1:])
+        start += 8 + 2 * words
+
+
+def rings(folder: Path) -> Iterator[NDArray[np.float64]]:
+    for land in polygons(folder / "ne_10m_land.shp"):
+        yield from (ring for ring in land if np.abs(ring).max() > 1)  # Natural Earth has a made-up island at 0, 0.
+    for lake in polygons(folder / "ne_10m_lakes.shp"):
+        if np.ptp(np.concatenate(lake), axis=0).min() >= LEAST_LAKE_DEG:
+            yield from lake
 
 
 def simplified(line: NDArray[np.float64], tolerance: float) -> NDArray[np.float64]:
@@ -61,9 +71,9 @@ def byte_steps(points: NDArray[np.int64]) -> NDArray[np.int64]:
     return np.concatenate(steps)
 
 
-def main(source: Path) -> None:
+def main(folder: Path) -> None:
     heads, steps = [], []
-    for ring in rings(json.loads(source.read_text())):
+    for ring in rings(folder):
         is_polar = ring[:, 1].min() > POLAR_DEG or ring[:, 1].max() < -60
         points = (simplified(ring, TOLERANCE_DEG * (8 if is_polar else 1)) * STEPS_PER_DEG).round().astype(int)
         if len(points) > 3:

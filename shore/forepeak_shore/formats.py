@@ -62,9 +62,10 @@ def _summary(record: Record) -> list[Record]:
     figures = {
         "vessels": sum(summary.vessels.values()),
         "gt": round(summary.tonnage.gt),
+        "dwt": round(summary.tonnage.dwt),
         "alerts_raised": sum(summary.raised.values()),
         "alerts_open": len(summary.open_alerts),
-        "close_passes": len(summary.close_passes),
+        "close_passes": summary.close_pass_count,
         "closest_nm": min((close.distance_nm for close in summary.close_passes), default=None),
         "safety_level": summary.risk.level,
         "worst_level": summary.risk.worst_level,
@@ -108,8 +109,8 @@ _MOTION = ("lat", "lon", "sog_kn", "cog_deg")
 RECORDS = Layout((*_ALERT, "lat", "lon", "details"), _any_record, _point)
 ALERTS = Layout((*_ALERT, "alert", "since", "reason", "lat", "lon", "evidence"), _with_position, _point)
 SUMMARIES = Layout(
-    (*_HEAD, "period_s", "mmsi", "name", *_MOTION, "distance_nm", "coverage_h", "vessels", "gt", "alerts_raised",
-     "alerts_open", "close_passes", "closest_nm", "safety_level", "worst_level", "faults", "off"),
+    (*_HEAD, "period_s", "mmsi", "name", *_MOTION, "distance_nm", "coverage_h", "vessels", "gt", "dwt",
+     "alerts_raised", "alerts_open", "close_passes", "closest_nm", "safety_level", "worst_level", "faults", "off"),
     _summary,
     _point,
 )  # fmt: skip

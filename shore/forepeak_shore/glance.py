@@ -11,7 +11,6 @@ from forepeak_shore.summary import AlertState, Fix, Summary, part
 
 Condition = Literal["ais_dead", "alerts_off", "no_link", "fault", "alerts", "quiet", "never_heard", "revoked"]
 
-AIS_DEAD = ("agent.no_data", "agent.unreadable")
 MISSED_CALLS = 2.5
 LEAST_SILENCE_S = 120
 MOST_OPEN_ALERTS = 30
@@ -75,7 +74,7 @@ class Glance(msgspec.Struct, omit_defaults=True):
 
     def reported_condition(self) -> Condition:
         """What the ship last said of itself, however long ago."""
-        if any(fault in AIS_DEAD for fault in self.faults):
+        if any(alert.is_blinding for alert in self.open_alerts):
             return "ais_dead"
         if self.off:
             return "alerts_off"

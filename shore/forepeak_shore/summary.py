@@ -10,6 +10,7 @@ from forepeak import Priority, Record
 
 Amount = Annotated[float, Meta(ge=0, le=1e12)]
 Number = Annotated[int, Meta(ge=0, le=10**12)]
+Tally = Annotated[int, Meta(ge=0, le=10_000)]
 Lat = Annotated[float, Meta(ge=-90, le=90)]
 Lon = Annotated[float, Meta(ge=-180, le=180)]
 Angle = Annotated[float, Meta(ge=-360, le=360)]
@@ -18,6 +19,7 @@ Seconds = Annotated[float, Meta(ge=0, le=1e7)]
 Time = Annotated[datetime, Meta(tz=True)]
 
 RAISE_NO_ALERTS = ("tonnage", "flow")
+INPUT_FAULTS = ("agent.input", "agent.no_data", "agent.unreadable")
 
 _T = TypeVar("_T")
 
@@ -39,6 +41,11 @@ class AlertState(Struct, frozen=True, omit_defaults=True):
     mmsi: int | None = None
     since: Time | None = None
     acknowledged: bool = False
+
+    @property
+    def is_blinding(self) -> bool:
+        """A port that fails is only a warning aboard while another still gives data."""
+        return self.kind in INPUT_FAULTS and self.priority == "alarm"
 
 
 class Health(Struct, frozen=True):
@@ -72,13 +79,17 @@ class ClosePass(Struct, frozen=True):
 
 class Tonnage(Struct, frozen=True):
     gt: Amount = 0
+    dwt: Amount = 0
     by_type: dict[str, Amount] = {}
+    by_class: dict[str, Number] = {}
 
 
 class Risk(Struct, frozen=True):
     level: Level | None = None
     worst_level: Level | None = None
     reasons: list[str] = []
+    severity: Annotated[list[Annotated[float, Meta(ge=0, le=1)]], Meta(min_length=5, max_length=5)] | None = None
+    """How bad an accident would be, if there were one: the shares of five levels."""
 
 
 class Flow(Struct, frozen=True):
@@ -89,6 +100,9 @@ class Flow(Struct, frozen=True):
     forecast: list[Amount] = []
     low: list[Amount] = []
     high: list[Amount] = []
+    note: str = ""
+    by_direction: dict[str, Number] = {}
+    """In the summary's period."""
 
 
 class Summary(Struct, frozen=True):
@@ -106,6 +120,8 @@ class Summary(Struct, frozen=True):
     health: Health
     profile: str | None
     close_passes: list[ClosePass]
+    """The closest few."""
+    close_pass_count: int
     tonnage: Tonnage
     risk: Risk
     flows: dict[str, Flow]
@@ -116,6 +132,7 @@ class Summary(Struct, frozen=True):
         track = sorted(part(record, "track", list[tuple[Seconds, Lat, Lon]], []), reverse=True)
         if fix and not (track and track[-1][1:] == (fix.lat, fix.lon)):
             track.append((0, fix.lat, fix.lon))
+        close_passes = part(record, "plugins.collision.close_passes", list[ClosePass], [])
         return cls(
             period_s=part(record, "period_s", Seconds, 0.0),
             name=part(record, "name", str, None),
@@ -129,7 +146,8 @@ class Summary(Struct, frozen=True):
             open_alerts=part(record, "alerts.open", list[AlertState], []),
             health=part(record, "health", Health, Health()),
             profile=part(record, "plugins.collision.profile", str, None),
-            close_passes=part(record, "plugins.collision.close_passes", list[ClosePass], []),
+            close_passes=close_passes,
+            close_pass_count=part(record, "plugins.collision.close_pass_count", Tally, len(close_passes)),
             tonnage=part(record, "plugins.tonnage", Tonnage, Tonnage()),
             risk=part(record, "plugins.risk", Risk, Risk()),
             flows=part(record, "plugins.flow.series", dict[str, Flow], {}),

@@ -20,6 +20,7 @@ ROUTES = [
 NAMES = ["Fulmar", "Gannet", "Kittiwake", "Petrel", "Skua", "Shearwater", "Razorbill", "Guillemot", "Cormorant",
          "Sandpiper", "Dunlin", "Turnstone", "Curlew", "Eider"]  # fmt: skip
 TYPES = {"cargo": (9, 21_000), "tanker": (4, 29_000), "fishing": (3, 240), "passenger": (1, 33_000), "tug": (1, 380)}
+GEOMETRIES = [("head-on", 178, 270), ("crossing from starboard", 285, 40), ("overtaking", 4, 92)]
 PORT_STAY_H = 14
 
 
@@ -80,11 +81,18 @@ class SyntheticShip:
         crowd = _tide(end) * (1 + 0.5 * math.sin(fix["lon"]))
         vessels = {} if blind else {kind: round(n * crowd * chance.uniform(0.7, 1.3)) for kind, (n, _) in TYPES.items()}
         by_type = {kind: count * TYPES[kind][1] for kind, count in vessels.items()}
-        forecast = [round(18 * _tide(end + step * HOUR_S), 1) for step in range(1, 13)]
-        flow = {"count": None if blind else sum(vessels.values()), "step_s": HOUR_S, "start": iso_time(end)}
-        flow["last_count"] = flow["count"]
-        flow |= {"forecast": forecast, "low": [round(0.6 * n) for n in forecast]}
-        flow |= {"high": [round(1.5 * n) for n in forecast]}
+        forecast = [round(18 * _tide(end + step * HOUR_S), 1) for step in range(1, 25)]
+        seen, gt = sum(vessels.values()), sum(by_type.values())
+        flow = {"count": None if blind else seen, "seen": seen, "coverage": float(not blind), "gt": gt, "dwt": 2 * gt}
+        flow |= {"without_gt": 0, "by_direction": {"eastbound": seen // 3, "westbound": seen - seen // 3}}
+        flow |= {"by_type": vessels, "step_s": HOUR_S, "start": iso_time(end), "last_count": flow["count"]}
+        flow |= {"forecast": forecast, "low": [round(0.6 * n, 1) for n in forecast]}
+        flow |= {"high": [round(1.5 * n, 1) for n in forecast], "note": "an estimate, with its 90% range"}
+        if blind:
+            standing = [*standing, {"alert": 0, "kind": faults[0], "priority": "alarm", "text": "The watch is blind"}]
+        tonnage = {"vessels": seen, "gt": gt, "dwt": 2 * gt, "by_type": by_type}
+        tonnage["by_class"] = {"35000 DWT": vessels.get("cargo", 0), "50000 DWT": vessels.get("tanker", 0)}
+        reasons = [f"encounter with {close['name']}" for close in passes]
         track = [(before, self.fix(end - before)) for before in range(HOUR_S, 0, -600)]
         summary = self.record(
             "summary",
@@ -101,9 +109,9 @@ class SyntheticShip:
             health={"faults": list(faults), "reports": 240 * sum(vessels.values()), "off": list(off)}
             | {"dropped": {"checksum": chance.randrange(9)}, "time_trusted": True, "version": "0.1.0"},
             plugins={
-                "collision": {"profile": "coastal" if fix["sog_kn"] else "harbour", "close_passes": passes},
-                "tonnage": {"vessels": sum(vessels.values()), "gt": sum(by_type.values()), "by_type": by_type},
-                "risk": {"level": level - len(passes), "worst_level": level, "reasons": ["Night", "A close encounter"]},
+                "collision": {"profile": "open_sea" if fix["sog_kn"] else "harbour", "close_passes": passes},
+                "tonnage": tonnage,
+                "risk": {"level": level - len(passes), "worst_level": level, "reasons": reasons},
                 "flow": {"series": {"around own ship": flow}},
             },
         )
@@ -115,7 +123,7 @@ class SyntheticShip:
 
     def close_pass(self, time):
         own, chance = self.fix(time), self.chance
-        geometry, turn, bearing = chance.choice([("head-on", 178, 270), ("crossing", 285, 40), ("overtaking", 4, 92)])
+        geometry, turn, bearing = chance.choice(GEOMETRIES)
         return {
             "time": iso_time(time),
             "mmsi": chance.randrange(211_000_000, 277_000_000),

@@ -67,6 +67,9 @@ def test_the_fleet_page_tells_the_kinds_of_silence_apart(page, shore):
     page.wait_for_url("**/?show=no_link")
     assert conditions(page) == [("Far", "No link")]
     page.goto(shore.url)
+    for width in (1024, 820, 390):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.locator("#ships .scroll").evaluate("table => table.scrollWidth <= table.clientWidth")
     page.get_by_role("searchbox").fill("235000004")
     page.keyboard.press("Enter")
     page.wait_for_url("**/?search=*")
@@ -126,8 +129,10 @@ def test_markup_in_a_vessels_name_stays_text(page, shore):
 @on_sqlite
 @pytest.mark.parametrize(
     ("lat", "lons", "is_land"),
-    [(52.5, [-1.5], True), (55, [3], False), (67, [179.5, -179.5], True), (0, [179.5, -179.5], False)],
-)
+    [(52.5, [-1.5], True), (55, [3], False), (67, [179.5, -179.4], True), (0, [179.5, -179.5], False),
+     (47.7, [-87.5], False)],
+    ids=["England", "North Sea", "Chukotka", "Pacific", "Lake Superior"],
+)  # fmt: skip
 def test_the_map_has_land_where_land_is(page, shore, lat, lons, is_land):
     for lon in lons:
         report(shore, f"at {lon}", [hour()[-1] | {"position": {"lat": lat, "lon": lon}}])
@@ -160,7 +165,7 @@ def test_the_page_keeps_itself_fresh_says_when_it_cannot_and_closes_with_the_tok
 
 def test_a_close_pass_is_drawn_course_up():
     close = ClosePass(None, 0.2, bearing_deg=0, own_cog_deg=90, own_sog_kn=6, target_cog_deg=270, target_sog_kn=12)
-    assert Encounter.of(close) == (-26, 0, 180, 12, 24)
+    assert Encounter.of(close) == (-26, 0, 180, 8, 16)
 
 
 def test_minutes_that_round_up_carry_into_the_degrees():

@@ -64,14 +64,18 @@ class Courier:
     def _pack(self, records: list[Waiting], spent: int, released: float) -> tuple[list[Waiting], bytes, bytes]:
         """The longest affordable start of the queue, with its lines and those packed."""
         bodies = [self._sendable(record.body) for record in records]
-        while records:
-            lines = b"\n".join(bodies[: len(records)]) + b"\n"
+        batch: tuple[list[Waiting], bytes, bytes] = [], b"", b""
+        count, too_many, routine_bytes = len(records), len(records) + 1, self._routine_bytes * released
+        while count > len(batch[0]):  # All of it, or else by bisection: only packing tells what a batch costs.
+            lines = b"\n".join(bodies[:count]) + b"\n"
             body = gzip.compress(lines, mtime=0)
-            ceiling = self._settings.daily_bytes if records[-1].turn == ALARMS else self._routine_bytes * released
+            ceiling = self._settings.daily_bytes if records[count - 1].turn == ALARMS else routine_bytes
             if spent + self._cost(body) <= ceiling:
-                return records, lines, body
-            records = records[: len(records) * 7 // 8]
-        return [], b"", b""
+                batch = records[:count], lines, body
+            else:
+                too_many = count
+            count = (len(batch[0]) + too_many) // 2
+        return batch
 
     def _sendable(self, body: bytes) -> bytes:
         """A record that no day could pay for would block all others, so only its headline goes. The log keeps it."""

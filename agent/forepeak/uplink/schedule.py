@@ -3,6 +3,7 @@
 import math
 import random
 
+from forepeak.api.findings import Record
 from forepeak.uplink.client import LinkError
 from forepeak.uplink.outbox import Backlog
 
@@ -27,6 +28,12 @@ class Schedule:
         if not backlog.records:
             return math.inf
         return max(min(self._routine_at, self._alarm_at) if backlog.alarms else self._routine_at, self._not_before)
+
+    def stored(self, now: float, record: Record) -> None:
+        if record["event"] == "summary":
+            self.summary_stored(now)
+        elif record["event"] in ("raised", "escalated") and record["priority"] in ("alarm", "emergency"):
+            self.alarm_stored(now)
 
     def alarm_stored(self, now: float) -> None:
         """A new alarm gets one early try, however long the link has been down."""

@@ -113,10 +113,7 @@ class Uplink:
         spare = Outbox(self._spare).backlog() if self._spare else Backlog(0, 0)
         self._backlog = Backlog(backlog.records + spare.records, backlog.alarms + spare.alarms)
         for record in news:
-            if record["event"] == "summary":
-                self._schedule.summary_stored(time.monotonic())
-            elif record["event"] in ("raised", "escalated") and record["priority"] in ("alarm", "emergency"):
-                self._schedule.alarm_stored(time.monotonic())
+            self._schedule.stored(time.monotonic(), record)
 
     def _note(self, ledger: Ledger) -> None:
         """Take in a stored ledger. Ours is ahead of it after sending from memory."""

@@ -12,7 +12,7 @@ from forepeak_shore.summary import ClosePass
 _TICK_STEPS_S = (60, 300, 900, 3600, 3 * 3600, 6 * 3600, 12 * 3600, DAY_S, 2 * DAY_S, 7 * DAY_S, 14 * DAY_S)
 _MOST_TICKS = 8
 _RING = 26
-_VECTOR = 24
+_VECTOR = 16
 
 
 class Mark(NamedTuple):

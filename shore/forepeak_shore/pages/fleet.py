@@ -58,8 +58,9 @@ def map_mark(ship: Ship) -> dict[str, Any]:
 
 
 def _has_alarm(ship: Ship) -> bool:
-    alerts = ship.glance.open_alerts
-    return ship.condition != "revoked" and bool(alerts) and alerts[0].priority in ("alarm", "emergency")
+    """A dead AIS is an alarm aboard too, but ashore it has a condition of its own."""
+    pressing = (alert for alert in ship.glance.open_alerts if alert.priority in ("alarm", "emergency"))
+    return ship.condition != "revoked" and any(not alert.is_blinding for alert in pressing)
 
 
 def _matches(ship: Ship, search: str) -> bool:

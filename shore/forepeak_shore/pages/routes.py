@@ -16,7 +16,7 @@ from forepeak_shore.pages.charts import Axis, Encounter
 from forepeak_shore.pages.voyage import Voyage
 from forepeak_shore.store import reading, tokens
 from forepeak_shore.store.database import Database
-from forepeak_shore.summary import Summary
+from forepeak_shore.summary import Seconds, Summary, part
 from forepeak_shore.web.access import COOKIE, Reader, Store, admit, read_body
 
 MOST_RECORDS = 10_000
@@ -80,7 +80,7 @@ def ship_page(
         since = history[0][0]
     has_earlier, has_later = first is not None and first < since, last is not None and last >= end
     if history and not has_earlier:
-        since = max(since, history[0][0] - int(max(ship.glance.period_s, 60)))
+        since = max(since, int(min(at - part(record, "period_s", Seconds, 0) for at, record in history)))
     voyage = Voyage(history, Axis(since, end))
     marks = [fleet.map_mark(ship)] if ship.glance.fix and not has_later else []
     return render(

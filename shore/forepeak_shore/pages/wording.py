@@ -44,7 +44,7 @@ def explanation(ship: Ship, now: float) -> str:
 
 
 def duration(seconds: float) -> str:
-    for unit_s, unit in ((86_400, "days"), (3600, "h"), (60, "min")):
+    for unit_s, unit in ((365 * 86_400, "years"), (86_400, "days"), (3600, "h"), (60, "min")):
         if seconds >= 2 * unit_s:
             return f"{int(seconds // unit_s):,} {unit}"
     return f"{max(seconds, 0):.0f} s"

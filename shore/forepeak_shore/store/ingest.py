@@ -112,7 +112,7 @@ def _day_sums(ship_id: int, fresh: list[Arrival], summaries: list[tuple[Arrival,
     }
     for arrival, summary in summaries:
         sums[arrival.time // DAY_S]["watched_nm"] += summary.watched_nm
-        sums[arrival.time // DAY_S]["close_passes"] += len(summary.close_passes)
+        sums[arrival.time // DAY_S]["close_passes"] += summary.close_pass_count
     return list(sums.values())
 
 

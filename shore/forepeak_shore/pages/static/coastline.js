@@ -1,4 +1,4 @@
-// Natural Earth's land, in the format that shore/make_coastline.py describes, as rings on a Mercator chart.
+// Natural Earth's land and lakes, in the format that shore/make_coastline.py describes, as rings on a Mercator chart.
 
 const FORMAT = 1;
 const LAST_LATITUDE = 85;

@@ -153,6 +153,7 @@ export class FleetMap {
 
   #draw() {
     const { context } = this, { width, height } = this.#view;
+    if (!width) return; // Not laid out, so there is no scale.
     context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     context.clearRect(0, 0, width, height);
     Object.assign(context, { lineJoin: "round", lineCap: "round", font: "600 11px system-ui, sans-serif" });
@@ -165,7 +166,7 @@ export class FleetMap {
     const passes = place(this.#content.passes), ships = place(this.#content.ships);
     this.#drawMarks(passes, 3.5);
     this.#drawMarks(ships, ships.length > 300 ? 3 : 5);
-    if (ships.length <= MOST_LABELS) this.#drawLabels(ships);
+    if (ships.length <= MOST_LABELS) this.#drawLabels(ships, passes);
     this.#drawScale();
     this.#placed = [...passes, ...ships];
     this.canvas.dataset.drawn = this.#rings.length ? "land" : "sea";
@@ -206,8 +207,8 @@ export class FleetMap {
   }
 
   /** The ships that matter most come last and get the first choice. A label that fits on neither side is left out. */
-  #drawLabels(ships) {
-    const { context } = this, taken = ships.map(({ x, y }) => ({ left: x - 7, right: x + 7, y }));
+  #drawLabels(ships, passes) {
+    const { context } = this, taken = [...ships, ...passes].map(({ x, y }) => ({ left: x - 7, right: x + 7, y }));
     Object.assign(context, { fillStyle: this.#colour("text"), strokeStyle: this.#colour("sea"), lineWidth: 3 });
     for (const { mark, x, y } of ships.toReversed()) {
       const { width } = context.measureText(mark.label);
