@@ -73,7 +73,10 @@ def test_a_caution_becomes_a_warning_when_own_ship_draws_near():
     sea.own_ship(sog_kn=12, cog_deg=0)
     sea.target(ALPHA, range_nm=4.5, bearing_deg=0, sog_kn=12, cog_deg=0).alter(ONSET_S, sog_kn=0, over_s=30)
     events = watch(sea, 24).events("anomaly")
-    assert [(event["event"], event["priority"]) for event in events] == [("raised", "caution"), ("escalated", "warning")]
+    assert [(event["event"], event["priority"]) for event in events] == [
+        ("raised", "caution"),
+        ("escalated", "warning"),
+    ]
 
 
 def test_own_ships_anomaly_is_a_warning():

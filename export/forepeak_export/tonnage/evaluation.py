@@ -14,7 +14,7 @@ from forepeak_plugins.tonnage.estimator import Estimator, Tonnage
 
 OURS = "compact KNN"
 _TITLES = {"gt": "Gross tonnage", "dwt": "Deadweight (t)"}
-_MIN_SHIPS = 5
+_MIN_SHIPS, _MAX_SOURCES = 5, 5
 
 
 def estimate_all(estimator: Estimator, learn: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
@@ -38,14 +38,16 @@ def estimate_all(estimator: Estimator, learn: pd.DataFrame, test: pd.DataFrame) 
         }
         for method, estimates in baselines.items():
             parts.append(estimates.to_frame("estimate").assign(method=method, tonnage=tonnage, truth=test[tonnage]))
-    return pd.concat(parts).dropna(subset="truth").join(test[["category", "family", "draught", "depth"]])
+    return pd.concat(parts).dropna(subset="truth").join(test[["source", "category", "family", "draught", "depth"]])
 
 
 def scores(estimates: pd.DataFrame) -> pd.DataFrame:
     merchant = estimates["category"].isin(["cargo", "tanker"])
     plain = ~estimates["method"].str.contains("+", regex=False)
+    sources = estimates["source"][merchant].value_counts().index[:_MAX_SOURCES]
     groups = {
         "cargo and tankers": merchant & plain,
+        **{f"  from {one}": merchant & plain & (estimates["source"] == one) for one in sources if len(sources) > 1},
         "  with depth and draught": merchant & estimates[["draught", "depth"]].notna().all(axis=1),
         "  car carriers": (estimates["family"] == "car_carrier") & plain,
         "other types": ~merchant & plain,

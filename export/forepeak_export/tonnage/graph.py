@@ -10,13 +10,15 @@ import pandas as pd
 from onnx.numpy_helper import from_array
 
 from forepeak_export.onnx_file import save_model
-from forepeak_export.tonnage.prototypes import BEAM_POWER, LENGTH_POWER
+from forepeak_export.tonnage.prototypes import BEAM_POWER
 from forepeak_plugins.tonnage.estimator import FEATURES, ClassTable, Details
 
 DRAUGHT_ALLOWANCE, DRAUGHT_SOFTNESS, DRAUGHT_FLOOR = 0.1, 0.04, 0.01
 """A prototype loses half its weight when a ship floats 10% deeper than it can, and never all: draught is typed in."""
 RAREST_FAMILY_SHIPS = 100
 """A family of fewer ships gains no further weight for being rare."""
+SIZE_SHARE_BETWEEN = 0.25
+"""Between the shortest and the longest known ship, a gap in size alone counts for this much: scaling bridges it."""
 
 
 class Choices(NamedTuple):
@@ -29,8 +31,12 @@ class Choices(NamedTuple):
     """Neighbours nearer than this count about alike, and the others by the inverse square of their distance."""
     count_power: float = 0.75
     """How much more a prototype counts for holding more ships."""
+    beam_power: float = BEAM_POWER
+    """How a neighbour's tonnage is scaled for the difference in beam. The power of length makes this up to 3."""
     middle: float = 0.15
-    """The estimate is the mean of this central share of the neighbours' weight: 0 is their median, 1 their mean."""
+    """The estimate starts as the mean of this central share of the neighbours' weight: 0 is their median."""
+    agreement: float = 0.2
+    """It then moves towards the neighbours that agree with it to about this, in logarithms: the commonest design."""
     range_reach: float = 0.01
     rarity_power: float = 1.0
     """How much more a rare family counts towards the range, so that it holds for a car carrier among bulk carriers."""
@@ -70,10 +76,21 @@ tonnage (int64[1] category, float[n, 4] hulls) => (float[n, 2, 3] tonnages, floa
     near_beams = Gather(beams, near)
     longer = Sub(length, near_lengths)
     wider = Sub(beam, near_beams)
-    longer_squared = Mul(longer, longer)
-    wider_squared = Mul(wider, wider)
-    plain_squares = Add(longer_squared, wider_squared)
-    least_square = ReduceMin <axes = [1], keepdims = 0> (plain_squares)
+
+    # How strange the hull is: in shape, and in size.
+    larger = Add(longer, wider)
+    slimmer = Sub(longer, wider)
+    size_squares = Mul(larger, larger)
+    shape_squares = Mul(slimmer, slimmer)
+    shortest = ReduceMin(all_lengths)
+    longest = ReduceMax(all_lengths)
+    above = Greater(length, shortest)
+    below = Less(length, longest)
+    between = And(above, below)
+    size_share = Where(between, size_share_between, one)
+    counted_squares = Mul(size_squares, size_share)
+    strangeness = Mean(counted_squares, shape_squares)
+    least_square = ReduceMin <axes = [1], keepdims = 0> (strangeness)
     distance = Sqrt(least_square)
 
     # Their weights in each band. One that cannot float as deep as this ship does now is hardly her kind.
@@ -125,8 +142,22 @@ tonnage (int64[1] category, float[n, 4] hulls) => (float[n, 2, 3] tonnages, floa
     means = Div(sums, widths)
     margin = Gather(margins, category)
     widened = Add(means, margin)
-    unordered = Exp(widened)
-    estimate, low, high = Split <axis = 2> (unordered)
+    centre, log_low, log_high = Split <axis = 2> (widened)
+
+    # One step of mean shift.
+    centre_weights = Gather <axis = 2> (weights, first)
+    gaps = Sub(values, centre)
+    gap_squares = Mul(gaps, gaps)
+    dissent = Add(gap_squares, agreement_squared)
+    dissent_squared = Mul(dissent, dissent)
+    pulls = Div(centre_weights, dissent_squared)
+    pulled = Mul(pulls, values)
+    pulled_sum = ReduceSum(pulled, last)
+    pull_sum = ReduceSum(pulls, last)
+    log_estimate = Div(pulled_sum, pull_sum)
+    estimate = Exp(log_estimate)
+    low = Exp(log_low)
+    high = Exp(log_high)
     lowest = Min(low, estimate)
     highest = Max(high, estimate)
     tonnages = Concat <axis = 2> (estimate, lowest, highest)
@@ -181,8 +212,10 @@ def save(
         "band_tops": [[0.5 + choices.middle / 2], [choices.tail], [1]],
         "beam_weight": choices.beam_weight,
         "reaches_squared": np.square(reaches)[:, :, None],
-        "length_power": LENGTH_POWER,
-        "beam_power": BEAM_POWER,
+        "length_power": 3 - choices.beam_power,
+        "beam_power": choices.beam_power,
+        "agreement_squared": choices.agreement**2,
+        "size_share_between": SIZE_SHARE_BETWEEN,
         "draught_softness": DRAUGHT_SOFTNESS,
         "draught_floor": DRAUGHT_FLOOR,
     }

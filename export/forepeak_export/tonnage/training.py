@@ -28,7 +28,9 @@ _CANDIDATES = {
     "beam_weight": (0.3, 0.6, 1.0, 2.0),
     "reach": (0.003, 0.006, 0.012, 0.025),
     "count_power": (0.0, 0.5, 0.75, 0.9, 1.0),
+    "beam_power": (1.0, 1.25, 1.5, 1.75, 2.0),
     "middle": (0.15, 0.4, 1.0),
+    "agreement": (0.05, 0.1, 0.2, 0.4),
     "range_reach": (0.003, 0.01, 0.03),
     "rarity_power": (0.0, 0.5, 1.0, 1.5),
     "tail": (0.05, 0.1, 0.2),
@@ -36,6 +38,7 @@ _CANDIDATES = {
 }
 _SMALL_ERROR = 0.05
 _RANGE_SHARE = 0.2
+_ONE_FLEET_SHARE = 0.95
 
 
 class Trained(NamedTuple):
@@ -88,11 +91,12 @@ def fit(ships: pd.DataFrame, designs: pd.DataFrame | None) -> Trained:
 
 
 def _margins_for_other_fleets(ships: pd.DataFrame, estimator: Estimator) -> dict[str, float]:
-    """A category that only one of several sources holds is one nation's fleet, which cannot show how others differ.
+    """A category that nearly all comes from one source is one nation's fleet, which cannot show how others differ.
 
     Its ranges are widened until they would hold the gross tonnage of other such categories' ships of like size.
     """
-    lone = ships[ships.groupby("category")["source"].transform("nunique") == 1]
+    main_share = ships.groupby("category")["source"].transform(lambda names: names.value_counts(normalize=True).max())
+    lone = ships[main_share >= _ONE_FLEET_SHARE]
     added = {}
     for category in lone["category"].unique() if ships["source"].nunique() > 1 else ():
         if len(strangers := lone[lone["category"] != category]):

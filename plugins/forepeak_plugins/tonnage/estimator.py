@@ -16,11 +16,21 @@ SHIPPED_MODEL = Path(__file__).with_name("model.onnx")
 FEATURES = ("category", "length_m", "beam_m", "present_draught_m", "depth_m")
 
 MAX_DISTANCE = 0.25
-"""How far a hull may be from every known one, in logarithms of length and beam: about 28% in either."""
+"""How far a hull may be from every known one, in logarithms of length and beam: about 28% in either.
+
+Between the smallest and the largest known ship, a hull of a known shape may be twice as far.
+"""
 
 # Registers hold few of these, so they are sized like the nearest kind. A yacht's deadweight means nothing.
 _STAND_INS = {"high_speed": "passenger", "pilot": "other", "sailing": "other", "pleasure": "other"}
 _YACHTS = ("sailing", "pleasure")
+_LARGER_KIN = {
+    "general_cargo": "bulk",
+    "chemical": "oil_tanker",
+    "passenger": "cruise",
+    "ferry": "cruise",
+    "ropax": "cruise",
+}
 _BATCH_ROWS = 128  # Their distances to every prototype then fit in the processor's cache.
 
 
@@ -68,6 +78,10 @@ class Estimator:
     def __init__(self, path: Path | str | None = None) -> None:
         self._model = Model(path or SHIPPED_MODEL, "tonnage", FEATURES)
         self.details = msgspec.convert(self._model.details, Details)
+        tables = self.details.class_tables
+        self._class_tables = {
+            family: [tables[one] for one in (family, _LARGER_KIN.get(family)) if one in tables] for family in tables
+        }
 
     def estimate(self, categories: Sequence[str | None], dimensions_m: NDArray[np.float64]) -> list[Tonnage | str]:
         """For each hull a tonnage, or why there is none. Dimensions are length, beam, draught and depth, or 0."""
@@ -97,12 +111,12 @@ class Estimator:
         return Tonnage(gt, gt, gt, dwt, dwt, dwt, self.tonnage_class(family, gt, dwt), "register")
 
     def tonnage_class(self, family: str | None, gt: float, dwt: float | None) -> str | None:
-        """Such as "50000 DWT". None where the family has no class of that size."""
-        table = self.details.class_tables.get(family or "")
-        size = table and (gt if table.basis == "GT" else dwt)
-        if not table or not size or not table.bottom <= size <= table.tops[-1]:
-            return None
-        return f"{table.classes[bisect_left(table.tops, size)]} {table.basis}"
+        """Such as "50000 DWT". A ship too large for her family's classes is taken to be of a kindred family."""
+        for table in self._class_tables.get(family or "", ()):
+            size = gt if table.basis == "GT" else dwt
+            if size and table.bottom <= size <= table.tops[-1]:
+                return f"{table.classes[bisect_left(table.tops, size)]} {table.basis}"
+        return None
 
     def _estimate_category(self, category: str | None, dimensions_m: NDArray[np.float64]) -> list[Tonnage | str]:
         if category is None:
