@@ -32,6 +32,7 @@ CONTAINED = {
     "floods stdout": ("for n in range(5000): print(n)", "logged over"),
     "leaks": ("self.hoard.append(b'x' * 50_000_000)", "MB of memory"),
     "exits": ("sys.exit(0)", "SystemExit"),
+    "is cancelled": ("import asyncio\nraise asyncio.CancelledError", "CancelledError"),
     "interrupts": ("raise KeyboardInterrupt", "KeyboardInterrupt"),
 }
 FATAL = {

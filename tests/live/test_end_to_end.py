@@ -126,9 +126,7 @@ def test_a_second_daemon_cannot_share_the_log(daemon):
     assert daemon.view()
 
 
-def test_by_default_nothing_leaves_the_ship_and_nothing_is_left_in_the_home_folder(
-    daemon, program, free_port, tmp_path
-):
+def test_by_default_nothing_leaves_the_ship_or_is_left_at_home(daemon, program, free_port, tmp_path):
     home, trace = tmp_path / "home", tmp_path / "trace"
     home.mkdir()
     bare = ["env", "-i", f"HOME={home}", f"TMPDIR={home}"]

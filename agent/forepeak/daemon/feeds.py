@@ -14,7 +14,7 @@ from forepeak.api.findings import Finding, Priority
 from forepeak.daemon.inbox import Inbox
 from forepeak.intake.decoder import Decoder
 from forepeak.intake.lines import LineSplitter
-from forepeak.plugins.guard import FAULTS, describe
+from forepeak.plugins.guard import describe
 from forepeak.plugins.registry import Registry
 
 REOPEN_AFTER_S = 1.0
@@ -65,7 +65,7 @@ class Feed:
                     if block:
                         self._room.acquire()  # A fast source waits here, and not in memory.
                         inbox.post(functools.partial(self._take_block, bytes(block), take))
-            except FAULTS as fault:
+            except BaseException as fault:
                 known = isinstance(fault, OSError | InputError)
                 self._error = (getattr(fault, "strerror", None) or str(fault)) if known else describe(fault)
                 inbox.post(self._drop_half_line)

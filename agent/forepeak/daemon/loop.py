@@ -53,6 +53,8 @@ class Daemon:
             self._crashes.stopped_cleanly(forgive=False)
             raise
         saved.restore(engine)
+        if saved.watch is None:
+            engine.alerts.last_number = keeper.last_alert_number()
         for name, state in saved.damaged.items():
             keeper.set_aside(name, state)
         self._raw = RawRecord(state_dir, config.store.raw_mb * 1e6)

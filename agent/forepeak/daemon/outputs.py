@@ -12,7 +12,6 @@ from forepeak.api.bridge import Bridge
 from forepeak.api.findings import Finding, Record
 from forepeak.api.plugin import Output
 from forepeak.plugins.conduct import Conduct, plugin_fault
-from forepeak.plugins.guard import FAULTS
 from forepeak.plugins.registry import Registered
 
 MAX_WAITING = 5000
@@ -63,11 +62,11 @@ class OutputThread:
                 output = self._entry.create()
                 self._call(output, methodcaller("start", self._bridge))
                 self._serve(output)
-            except FAULTS as fault:
+            except BaseException as fault:
                 self._busy_since = math.inf
                 self.conduct.failed(fault, time.monotonic())
             if output is not None:
-                with contextlib.suppress(*FAULTS):
+                with contextlib.suppress(BaseException):
                     output.stop()
             self._stopping.wait(max(0, min(self.conduct.retry_at - time.monotonic(), threading.TIMEOUT_MAX)))
             while not self._calls.empty():  # Stale by now. The next instance starts from the view.

@@ -12,7 +12,7 @@ from forepeak.api.picture import Picture
 from forepeak.api.plugin import Analyser
 from forepeak.engine.news import News
 from forepeak.plugins.conduct import Conduct
-from forepeak.plugins.guard import FAULTS, Guard, Misconduct
+from forepeak.plugins.guard import Guard, Misconduct, pass_on_ctrl_c
 from forepeak.plugins.registry import Registered
 from forepeak.plugins.results import checked, plain, small
 
@@ -67,7 +67,8 @@ class Runner:
             return None
         try:
             self._guard.call(self.name, self._built_in, lambda: analyser.restore(state), starting=True)
-        except FAULTS as fault:
+        except BaseException as fault:
+            pass_on_ctrl_c(fault)
             self._analyser = None
             return str(fault)
         return None
@@ -116,6 +117,7 @@ class Runner:
     def _call(self, work: Callable[[], T], now: float, starting: bool = False) -> T | None:
         try:
             return self._guard.call(self.name, self._built_in, work, starting=starting)
-        except FAULTS as fault:
+        except BaseException as fault:
+            pass_on_ctrl_c(fault)
             self.fail(fault, now)
             return None

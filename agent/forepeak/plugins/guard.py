@@ -1,5 +1,6 @@
 """The seam through which every call into a plugin on the engine's thread passes."""
 
+import signal
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -14,8 +15,10 @@ class Misconduct(BaseException):
         self.incurable = incurable
 
 
-FAULTS = (Exception, SystemExit, Misconduct)
-"""What the host catches from a plugin: everything but Ctrl-C."""
+def pass_on_ctrl_c(fault: BaseException) -> None:
+    """All else that a plugin raises is its own fault. So is this in the daemon, which has a handler for the signal."""
+    if isinstance(fault, KeyboardInterrupt) and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        raise fault
 
 
 def describe(fault: BaseException) -> str:

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 from forepeak.api.errors import InputError
 from forepeak.api.plugin import Analyser, Input, Plugin
 from forepeak.config import Config
-from forepeak.plugins.guard import FAULTS, Guard, describe
+from forepeak.plugins.guard import Guard, describe, pass_on_ctrl_c
 from forepeak.plugins.sources import Source
 
 P = TypeVar("P", bound=Plugin)
@@ -62,7 +62,8 @@ class Registry:
                 registry.loaded += [_register(plugin, source, config) for plugin in plugins]
             except InputError:
                 raise
-            except FAULTS as fault:
+            except BaseException as fault:
+                pass_on_ctrl_c(fault)
                 registry.failed[source.name] = describe(fault)
         registry.loaded += [_register(plugin, Source(plugin.name, plugin.__module__, ""), config) for plugin in extra]
         if not registry.failed:

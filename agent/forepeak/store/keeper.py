@@ -46,6 +46,9 @@ class Keeper:
     def state(self, name: str) -> bytes | None:
         return self._attempt(lambda log: log.state(name))
 
+    def last_alert_number(self) -> int:
+        return self._attempt(Log.last_alert_number) or 0
+
     def trim(self, cap_bytes: float, now_utc: float) -> None:
         self._attempt(lambda log: trim(log.connection, cap_bytes, now_utc))
 

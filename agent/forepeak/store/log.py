@@ -47,6 +47,11 @@ class Log:
         with self.connection:
             self.connection.execute("DELETE FROM state WHERE name = ?", (name,))
 
+    def last_alert_number(self) -> int:
+        newest = "SELECT body FROM records WHERE event = 'raised' ORDER BY seq DESC LIMIT 1"
+        row = self.connection.execute(f"SELECT json_extract(CAST(({newest}) AS TEXT), '$.alert')").fetchone()
+        return row[0] or 0
+
     def search(
         self,
         events: Sequence[str] = ALERT_EVENTS,
