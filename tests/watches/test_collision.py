@@ -65,8 +65,9 @@ def test_an_urgent_report_raises_its_alarm_in_the_next_tick(sea):
 def test_own_ships_turn_into_danger_is_seen_at_once(sea):
     sea.own_ship(sog_kn=10, cog_deg=90).alter(13, cog_deg=0)
     sea.target(ALPHA, range_nm=0.25, bearing_deg=14, sog_kn=0, length_m=200, beam_m=30, heading_deg=90, nav_status=1)
-    (alert,) = watch(sea, 1).alerts("collision")
-    assert (alert["priority"], alert["after_s"]) == ("alarm", pytest.approx(14, abs=1))
+    outcome = watch(sea, 1)
+    assert story(outcome) == [("raised", "warning"), ("escalated", "alarm")]
+    assert outcome.alerts("collision")[0]["after_s"] == pytest.approx(14, abs=1)
 
 
 def test_a_cpa_that_yaws_about_the_limit_is_one_alert_and_one_acknowledgement(sea):

@@ -28,4 +28,5 @@ def test_thousands_of_alr_lines_give_one_alert_for_each_active_fault(shared):
 def test_noise_and_late_copies_give_no_distress_and_little_doubt(shared, name):
     outcome = replay(shared / f"data/stations/{name}.nmea", only=["distress", "integrity"])
     assert outcome.alerts("distress") == outcome.alerts("integrity.gnss") == []
-    assert len(outcome.alerts("integrity")) < len(outcome.view.targets) / 100
+    heard = sum(sum(summary["vessels"].values()) for summary in outcome.summaries())
+    assert len(outcome.alerts("integrity")) < heard / 100

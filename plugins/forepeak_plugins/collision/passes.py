@@ -36,7 +36,8 @@ class Passes(msgspec.Struct):
         earlier = self.under_way.get(target.mmsi)
         if earlier:
             earlier.alerted |= alerted
-            if distance_nm >= earlier.distance_nm:
+            # The range hardly changes around its least, while the bearing swings fastest there.
+            if distance_nm > earlier.distance_nm or (distance_nm == earlier.distance_nm and passing.tcpa_s < 0):
                 return
         lat, lon = moved(own.lat, own.lon, passing.own.place.imag, passing.own.place.real)
         self.under_way[target.mmsi] = ClosePass(

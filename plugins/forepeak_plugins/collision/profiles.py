@@ -68,6 +68,7 @@ class Waters(msgspec.Struct):
     began_at: float | None = None
     agreed_at: float = 0.0
     stopped_at: float | None = None
+    has_had_way: bool = False
     still: Stay | None = None
     swinging: Stay | None = None
     met_at: dict[int, float] = {}
@@ -110,8 +111,10 @@ class Waters(msgspec.Struct):
             self.still = here
         if self.swinging is None or has_way(own) or not self.swinging.holds(own, _swing_m(own)):
             self.swinging = msgspec.structs.replace(here)
+        self.has_had_way |= has_way(own)
         began_at = self.began_at or now
-        if now - began_at < SETTLING_S and own.sog_kn < CREEPING_KN and self.still.since <= began_at + FIRST_FIX_S:
+        still_from_the_start = not self.has_had_way and self.still.since <= began_at + FIRST_FIX_S
+        if now - began_at < SETTLING_S and own.sog_kn < CREEPING_KN and still_from_the_start:
             # She has lain still since the watch began, and is taken to have lain so for long.
             self.still.since = self.swinging.since = began_at - SUSTAINED_S
         still_s, swinging_s = now - self.still.since, now - self.swinging.since

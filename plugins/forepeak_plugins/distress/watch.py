@@ -12,8 +12,8 @@ DEVICES = {970: "AIS-SART", 972: "Man overboard beacon", 974: "EPIRB"}
 LIVE, TEST = 14, 15
 """Navigational statuses. The MMSI alone proves nothing, as radio noise makes those too."""
 STATE_TEXT = re.compile(r"(?:SART|MOB|EPIRB) (ACTIVE|TEST|OFF)")
+URGENT = re.compile(r"\b(MAYDAY|PAN[ -]?PAN)\b")
 SYMBOL, NOISE_SHARE = re.compile(r"[^A-Z0-9 .,:/'()!?-]"), 0.2
-"""Random bits make a symbol of over a quarter of the characters. From a station never heard, such text is noise."""
 QUIET_S = 180.0
 """A beacon sends every minute, but from the water it is often hidden by the waves."""
 FORGET_S = 3 * 3600.0
@@ -117,14 +117,20 @@ def _minutes(angle_deg: float, digits: int, hemispheres: str) -> str:
     return f"{degrees:0{digits}.0f} {minutes:06.3f} {hemispheres[angle_deg < 0]}"
 
 
+def _is_noise(text: str) -> bool:
+    """Random bits make a symbol of over a quarter of the characters, and a space of very few."""
+    symbols, has_word = len(SYMBOL.findall(text)), any(len(word) > 1 and word.isalpha() for word in text.split())
+    garbled = symbols > len(text) * NOISE_SHARE or (symbols and not has_word) or sum(map(str.isalnum, text)) < 2
+    return bool(garbled) and not URGENT.search(text)
+
+
 def _safety_notice(message: SafetyText, picture: Picture) -> Finding | None:
     own_mmsi, text = picture.own_ship.mmsi if picture.own_ship else 0, message.text.strip()
     sender = picture.targets.get(message.mmsi)
-    garbled = sender is None and len(SYMBOL.findall(text)) > len(text) * NOISE_SHARE
-    if message.own or not text or garbled:
+    if message.own or not text or (sender is None and _is_noise(text)):
         return None
     to_us = bool(own_mmsi) and message.to_mmsi == own_mmsi
-    priority: Priority = "warning" if to_us or re.search(r"\b(MAYDAY|PAN[ -]?PAN)\b", text) else "caution"
+    priority: Priority = "warning" if to_us or URGENT.search(text) else "caution"
     to = "all ships" if message.to_mmsi is None else "own ship" if to_us else f"MMSI {message.to_mmsi:09d}"
     words = f"{sender.label if sender else f'MMSI {message.mmsi:09d}'} to {to}: {text}"
     evidence = {"message": text, "to_mmsi": message.to_mmsi}

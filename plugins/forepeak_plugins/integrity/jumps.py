@@ -10,6 +10,8 @@ COMPANY_S = 20.0
 """How long a jump waits for others, since interference is one alert however many vessels it moves."""
 TWIN_REPORTS = 3
 DIRECT_NM, RELAY_DELAY_H, ALONG_TRACK_SINE = 12.0, 0.5, 0.7
+SATELLITE_DELAY_H = 2.0
+"""A satellite may keep reports for a whole orbit. They then put a ship back where she was."""
 AREA_NM, AREA_JUMPS, AREA_SHARE = 12.0, 3, 0.1
 
 
@@ -74,12 +76,13 @@ def _is_relay_delay(first: Vessel, second: Vessel, own: Vessel | None) -> bool:
     if own and min(_apart_nm(own, first), _apart_nm(own, second)) < DIRECT_NM:
         return False
     distance_nm, line_deg = range_bearing(first.lat, first.lon, second.lat, second.lon)
-    return any(
-        vessel.cog_deg is not None
-        and distance_nm < (vessel.sog_kn or 0) * RELAY_DELAY_H
-        and abs(math.sin(math.radians(vessel.cog_deg - line_deg))) < ALONG_TRACK_SINE
-        for vessel in (first, second)
-    )
+    for vessel in (first, second):
+        if vessel.cog_deg is not None:
+            off_course = math.radians(vessel.cog_deg - line_deg)
+            delay_h = SATELLITE_DELAY_H if math.cos(off_course) < 0 else RELAY_DELAY_H
+            if distance_nm < (vessel.sog_kn or 0) * delay_h and abs(math.sin(off_course)) < ALONG_TRACK_SINE:
+                return True
+    return False
 
 
 def _apart_nm(first: Vessel, second: Vessel) -> float:
