@@ -95,7 +95,7 @@ def test_a_ships_page_shows_its_voyage_and_fetches_nothing_from_elsewhere(page, 
         f"{min(close['distance_nm'] for close in passes):.2f} NM" in page.locator("#passes figure").first.inner_text()
     )
     assert "Tanker" in page.inner_text("#traffic")
-    assert page.locator("#flow .forecast").count() == 1 and page.locator("#flow rect").count() == 48
+    assert page.locator("#flow .forecast").count() == 1 and page.locator("#flow .plot rect").count() == 48
     with page.expect_download() as download:
         page.get_by_role("link", name="summaries").click()
     assert len(download.value.path().read_text().splitlines()) == 1 + len(summaries)

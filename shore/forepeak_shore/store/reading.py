@@ -145,8 +145,6 @@ def _filters(selection: Selection) -> Iterator[sa.ColumnElement[bool] | sa.TextC
     if selection.kind is not None:
         yield (records.c.subkind if "." in selection.kind else records.c.family) == selection.kind
     if selection.priority is not None:
-        yield records.c.priority >= PRIORITIES.index(selection.priority)
-    if selection.priority in ("alarm", "emergency"):
-        yield PRESSING
+        yield PRESSING.get(selection.priority, records.c.priority >= PRIORITIES.index(selection.priority))
     if selection.events:
         yield records.c.event.in_(selection.events)

@@ -57,8 +57,8 @@ sessions = Table(
     Column("expires_at", Double, nullable=False),
 )
 
-PRESSING = text("priority >= 2")
-"""Alarms and emergencies, in the very words of their index, as SQLite needs to use it."""
+PRESSING = {"alarm": text("priority >= 2"), "emergency": text("priority >= 3")}
+"""The rare priorities, each in the very words of its index, as SQLite needs to use it."""
 
 records = Table(
     "records",
@@ -80,7 +80,7 @@ records = Table(
         Index(name, *columns, sqlite_where=where, postgresql_where=where)
         for name, columns, where in [
             ("records_by_subkind", ("subkind", "cursor"), text("subkind IS NOT NULL")),
-            ("records_pressing", ("cursor",), PRESSING),
+            *((f"records_from_{priority}", ("cursor",), where) for priority, where in PRESSING.items()),
         ]
     ),
 )
