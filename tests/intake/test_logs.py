@@ -118,6 +118,14 @@ def test_one_wild_date_does_not_move_the_clock(tmp_path):
     assert times(tmp_path, lines) == [NOON, NOON + 1, NOON + 1, NOON + 3, NOON + 3, NOON + 5]
 
 
+def test_a_merged_receiver_that_lags_does_not_pull_the_clock_to_and_fro(tmp_path):
+    lines = []
+    for step, t in enumerate(range(0, 300, 10)):
+        burst = 4 if step == 20 else step % 2
+        lines += [DIALECTS["base station"](NOON + t), *(base_station(NOON + t - 380 + n) for n in range(burst))]
+    assert times(tmp_path, lines) == [NOON + t for t in range(0, 300, 10)]
+
+
 def test_a_log_that_resumes_next_day_is_followed(tmp_path):
     lines = [DIALECTS["RMC"](NOON + t) for t in (*range(9), *range(86400, 86405))]
     assert times(tmp_path, lines)[-1] == NOON + 86404

@@ -11,7 +11,7 @@ import click
 import pytest
 import tomli
 
-from forepeak.cli import main
+from forepeak.cli import forepeak
 from forepeak.config import Config
 
 ROOT = Path(__file__).parents[2]
@@ -47,7 +47,7 @@ def test_the_other_commands_and_their_options_exist(page):
         for script in re.findall(r"\bbenchmarks/\w+\.py", line):
             assert (ROOT / script).exists()
         for call in re.findall(r"^(?:sudo (?:-u \S+ )?)?(?:\S*/bin/)?forepeak ([^|>&]*)", line):
-            command, words = main, shlex.split(call, comments=True)
+            command, words = forepeak, shlex.split(call, comments=True)
             while isinstance(command, click.Group) and words and not words[0].startswith("-"):
                 command = command.get_command(click.Context(command), words.pop(0))
                 assert command, line

@@ -5,7 +5,6 @@ import gc
 import logging
 import math
 import signal
-import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -120,8 +119,8 @@ class Daemon:
         self._engine.alerts.state(DRIVER, self._findings(now), now)
         self._watch.publish(self._engine.tick(now))
         self._supervisor.notify("WATCHDOG=1")
-        if time.monotonic() - self._housekept_at >= FLUSH_EVERY_S:
-            self._housekept_at = time.monotonic()
+        if now - self._housekept_at >= FLUSH_EVERY_S:
+            self._housekept_at = now
             self._raw.flush()
             self._keeper.trim(self._config.store.log_mb * 1e6, self._clock.clock.utc(now))
 
