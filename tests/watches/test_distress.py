@@ -99,7 +99,7 @@ def test_safety_text_is_shown_once_however_often_it_is_sent(sea, sentence, prior
 
 @pytest.mark.parametrize(
     ("text", "alerts"),
-    [("Q]#4^X$%KD_[;9", 0), ("WKP3T,MOZ7=QDAS", 0), (",K", 0), ("*** MAYDAY ***", 1), ("FOG=1 NM", 1)],,
+    [("Q]#4^X$%KD_[;9", 0), ("WKP3T,MOZ7=QDAS", 0), (",K", 0), ("*** MAYDAY ***", 1), ("FOG=1 NM", 1)],
 )
 def test_noise_from_an_unheard_station_is_not_text(sea, text, alerts):
     sea.say(5, broadcast(text, mmsi=683000353))
