@@ -33,7 +33,10 @@ def status(config: Config, state_dir: Path, as_json: bool) -> None:
         fields["facts"] = {name: {str(k or "all"): v for k, v in by.items()} for name, by in fields["facts"].items()}
         click.echo(msgspec.json.encode({"healthy": not faults, "faults": faults, **fields}))
     else:
-        _show(found, faults)
+        console = Console(highlight=False, markup=False, width=None if sys.stdout.isatty() else 200)
+        with console.capture() as shown:
+            _show(console, found, faults)
+        click.echo("\n".join(map(str.rstrip, shown.get().splitlines())))
     sys.exit(1 if faults else 0)
 
 
@@ -47,8 +50,8 @@ def _faults(view: View) -> Iterator[str]:
             yield f"alert #{alert.number}"
 
 
-def _show(found: Status, faults: list[str]) -> None:
-    view, console = found.view, Console(highlight=False, markup=False, width=None if sys.stdout.isatty() else 200)
+def _show(console: Console, found: Status, faults: list[str]) -> None:
+    view = found.view
     console.print(Text(f"UNHEALTHY: {'; '.join(faults)}", "bold red") if faults else Text("Healthy", "bold green"))
     overview = Table.grid(padding=(0, 2))
     overview.add_column(style="bold", no_wrap=True)

@@ -1,6 +1,7 @@
 """The SQLite file: its schema, and what happens to a damaged one."""
 
 import itertools
+import os
 import sqlite3
 from pathlib import Path
 
@@ -57,6 +58,8 @@ def connect_to_read(state_dir: Path) -> sqlite3.Connection:
         connection = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)
         _format_of(connection, state_dir)
     except sqlite3.Error as error:
+        if state_dir.is_dir() and not os.access(state_dir, os.X_OK):
+            raise InputError(f"no permission for {state_dir}: join the group forepeak") from error
         raise InputError(f"no readable log at {path} ({error}); name the daemon's folder with --state-dir") from error
     return connection
 

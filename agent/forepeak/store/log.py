@@ -37,7 +37,10 @@ class Log:
             self.connection.executemany(
                 "INSERT INTO records (id, time, event, kind, priority, mmsi, body) VALUES (?, ?, ?, ?, ?, ?, ?)", rows
             )
-            self.connection.executemany("INSERT OR REPLACE INTO state VALUES (?, ?)", (states or {}).items())
+            self.connection.executemany(
+                "INSERT INTO state VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
+                (states or {}).items(),
+            )
 
     def state(self, name: str) -> bytes | None:
         row = self.connection.execute("SELECT value FROM state WHERE name = ?", (name,)).fetchone()
