@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+import msgspec
 import numpy as np
 import pandas as pd
 
@@ -20,6 +21,8 @@ NOT_FACTORS = ("level", "year", "event", "cause")
 MIN_ACCIDENTS = 30
 MAX_WORDS = 30
 """A column with more is a name or a narrative."""
+MIN_OF_MAIN_TYPE = 2000
+"""Accidents of the commonest ship type, and of the rest, for each factor's effect to be learned apart for them."""
 
 _KNOWN_COLUMNS = (*NUMBERS, "ship_type", "area", *HAZARDS, "event", "cause")
 _PERIODS = {"month": 12, "hour": 24}
@@ -84,6 +87,15 @@ def offered_factors(accidents: pd.DataFrame) -> list[Factor]:
     if not any(factors.values()):
         raise InputError("no column can serve as a factor. Add some, such as ship_type, gt, area or weather")
     return [factor for factor in factors.values() if factor]
+
+
+def with_main_type(factors: Sequence[Factor], accidents: pd.DataFrame) -> list[Factor]:
+    """Winter or open sea means one thing to a fishing boat and another to the rest."""
+    if all(factor.name != "ship_type" for factor in factors):
+        return list(factors)
+    counts = accidents["ship_type"].value_counts()
+    main_type = counts.index[0] if min(counts.iloc[0], counts.iloc[1:].sum()) >= MIN_OF_MAIN_TYPE else None
+    return [msgspec.structs.replace(one, main_type=None if one.name == "ship_type" else main_type) for one in factors]
 
 
 def _factor(name: str, values: pd.Series) -> Factor | None:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import KFold
 
-from forepeak import Config, configured
+from forepeak import Config, InputError, configured
 from forepeak_export.risk import evaluation, graph
 from forepeak_export.risk.accidents import check_learnable, check_words, read_accidents
 from forepeak_export.risk.ensemble import MIN_COLLISIONS, fit
@@ -46,20 +46,31 @@ def train(config: Config, tables: Sequence[Path], out: Path, update: bool) -> No
 @click.command()
 @click.argument("records", type=_FILE)
 @click.argument("test", required=False, type=_FILE)
+@click.option(
+    "--from", "since", type=int, metavar="YEAR", help="Score RECORDS from this year on, learning the earlier."
+)
 @click.option("--plots", type=Path, metavar="DIR", help="Write a calibration plot to this folder.")
 @configured
-def evaluate(config: Config, records: Path, test: Path | None, plots: Path | None) -> None:
+def evaluate(config: Config, records: Path, test: Path | None, since: int | None, plots: Path | None) -> None:
     """Show what each part of the severity ELM adds, beside an SVM and gradient boosting.
 
     Every method learns from RECORDS and is scored on TEST, as is the model in use. With RECORDS alone they are
     cross-validated on it.
     """
+    if test and since:
+        raise click.UsageError("Give TEST or --from, not both.")
     accidents = read_accidents([records])
     check_learnable(accidents)
     click.echo(NOTE)
     if test:
         title, unseen = f"{test.name}, learned from {records.name}", read_accidents([test])
         chances = _hold_out(accidents, unseen, Severity(config.plugin_settings(RiskAnalyser).model), title)
+    elif since:
+        if "year" not in accidents or (unseen := accidents[accidents["year"] >= since]).empty:
+            raise InputError(f"{records} has no accident with a 'year' of {since} or later")
+        check_learnable(earlier := accidents[accidents["year"] < since])
+        title = f"{records.name} from {since}, learned from the years before"
+        chances = _hold_out(earlier, unseen, None, title)
     else:
         title, unseen = f"{records.name}, cross-validated in {FOLDS} folds", accidents
         chances = _cross_validate(accidents, title)
@@ -72,9 +83,10 @@ def rebuild(data: Path, out: Path) -> None:
     click.echo(f"Wrote {out}")
 
 
-def _hold_out(learn: pd.DataFrame, test: pd.DataFrame, severity: Severity, title: str) -> dict[str, np.ndarray]:
+def _hold_out(learn: pd.DataFrame, test: pd.DataFrame, severity: Severity | None, title: str) -> dict[str, np.ndarray]:
     tried, ensemble = evaluation.try_methods(learn, test)
-    tried[IN_USE] = evaluation.try_model(severity, test)
+    if severity:
+        tried[IN_USE] = evaluation.try_model(severity, test)
     _print(f"{title}: {len(test):,} accidents", scores(tried, test["level"].to_numpy()))
     if len(collisions := test[test["collision"]]) >= MIN_COLLISIONS:
         table = scores(evaluation.try_collisions(ensemble, collisions), collisions["level"].to_numpy())

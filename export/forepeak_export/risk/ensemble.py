@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from forepeak_export.risk.accidents import check_learnable, conditions_of, offered_factors
+from forepeak_export.risk.accidents import check_learnable, conditions_of, offered_factors, with_main_type
 from forepeak_export.risk.elm import Array, Kalman, hidden, one_hot, probabilities
 from forepeak_export.risk.search import search_input_weights, select_factors
 from forepeak_plugins.risk.factors import Factor, encode
@@ -77,8 +77,10 @@ def fit(accidents: pd.DataFrame, seed: int = 0) -> Ensemble:
 
 
 def choose_factors(accidents: pd.DataFrame, factors: Sequence[Factor], seed: int) -> list[Factor]:
-    blocks, outcomes = _search_set(accidents, factors, seed)
-    return [factor for factor, kept in zip(factors, select_factors(blocks, outcomes, seed), strict=True) if kept]
+    factors = with_main_type(factors, accidents)
+    genome = select_factors(*_search_set(accidents, factors, seed), seed)
+    by_type = any(factor.main_type for factor in factors)
+    return [one for one, kept in zip(factors, genome, strict=True) if kept or (by_type and one.name == "ship_type")]
 
 
 def fly_swarm(accidents: pd.DataFrame, factors: Sequence[Factor], seed: int) -> list[Array]:

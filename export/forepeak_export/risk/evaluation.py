@@ -12,11 +12,11 @@ from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 
 from forepeak_export.plots import GREY, plot
-from forepeak_export.risk.accidents import conditions_of, offered_factors
+from forepeak_export.risk.accidents import conditions_of, offered_factors, with_main_type
 from forepeak_export.risk.elm import Array, Kalman, hidden, one_hot, probabilities
 from forepeak_export.risk.ensemble import MEMBERS, Ensemble, choose_factors, fly_swarm
 from forepeak_export.risk.search import random_weights
-from forepeak_plugins.risk.factors import encode
+from forepeak_plugins.risk.factors import Factor, encode
 from forepeak_plugins.risk.severity import COLLISION, LEVELS, SERIOUS_LEVEL, Severity
 
 FULL_METHOD = "+ ensemble of the best particles"
@@ -52,12 +52,12 @@ def try_methods(learn: pd.DataFrame, test: pd.DataFrame, seed: int = 0) -> tuple
         outputs = [hidden(test_inputs, weights) @ output for weights, output in zip(machines, solved, strict=True)]
         tried[method] = Tried([probabilities(one, outcomes.mean(axis=0)) for one in outputs], fit_s)
 
+    tried["+ fading years, blanked factors"] = _random_machines(factors, learn, test, seed)
+    tried["+ effects by main ship type"] = _random_machines(with_main_type(factors, learn), learn, test, seed)
     started = time.process_time()
     factors = choose_factors(learn, factors, seed)
     selection_s = time.process_time() - started
-    machines = random_weights(encode(factors, conditions_of(test)).shape[1], MEMBERS, seed)
-    alone = [Ensemble.untrained(factors, [weights]).updated(learn) for weights in machines[:_RANDOM_MACHINES]]
-    tried["+ genetic choice of factors"] = Tried([one.predict(test) for one in alone], selection_s)
+    tried["+ genetic choice of factors"] = _random_machines(factors, learn, test, seed)._replace(fit_s=selection_s)
 
     started = time.process_time() - selection_s
     particles = fly_swarm(learn, factors, seed)
@@ -65,8 +65,18 @@ def try_methods(learn: pd.DataFrame, test: pd.DataFrame, seed: int = 0) -> tuple
         ensemble = Ensemble.untrained(factors, members).updated(learn)
         tried[method] = Tried([ensemble.predict(test)], time.process_time() - started)
     tried[f"+ folding in the test records, in {_UPDATES} parts"] = Tried([_predict_then_learn(ensemble, test)])
-    tried["ensemble without the swarm"] = Tried([Ensemble.untrained(factors, machines).updated(learn).predict(test)])
+    tried["ensemble without the swarm"] = _random_machines(factors, learn, test, seed, MEMBERS)
     return tried, ensemble
+
+
+def _random_machines(
+    factors: list[Factor], learn: pd.DataFrame, test: pd.DataFrame, seed: int, members: int = 1
+) -> Tried:
+    weights = random_weights(encode(factors, conditions_of(test)).shape[1], _RANDOM_MACHINES * members, seed)
+    started = time.process_time()
+    runs = [Ensemble.untrained(factors, weights[at::_RANDOM_MACHINES]).updated(learn) for at in range(_RANDOM_MACHINES)]
+    fit_s = (time.process_time() - started) / len(runs)
+    return Tried([run.predict(test) for run in runs], fit_s)
 
 
 def _baselines(inputs: Array, levels: Array, test_inputs: Array) -> dict[str, Tried]:

@@ -17,8 +17,10 @@ DRAUGHT_ALLOWANCE, DRAUGHT_SOFTNESS, DRAUGHT_FLOOR = 0.1, 0.04, 0.01
 """A prototype loses half its weight when a ship floats 10% deeper than it can, and never all: draught is typed in."""
 RAREST_FAMILY_SHIPS = 100
 """A family of fewer ships gains no further weight for being rare."""
-SIZE_SHARE_BETWEEN = 0.25
-"""Between the shortest and the longest known ship, a gap in size alone counts for this much: scaling bridges it."""
+SIZE_SHARE_BELOW = 0.25
+"""Below the longest known ship, a gap in size alone counts for this much: scaling bridges it."""
+STATED_DEADWEIGHT = 3
+"""How much a ship whose register states her deadweight counts towards it, against one for which it was inferred."""
 
 
 class Choices(NamedTuple):
@@ -82,12 +84,9 @@ tonnage (int64[1] category, float[n, 4] hulls) => (float[n, 2, 3] tonnages, floa
     slimmer = Sub(longer, wider)
     size_squares = Mul(larger, larger)
     shape_squares = Mul(slimmer, slimmer)
-    shortest = ReduceMin(all_lengths)
     longest = ReduceMax(all_lengths)
-    above = Greater(length, shortest)
     below = Less(length, longest)
-    between = And(above, below)
-    size_share = Where(between, size_share_between, one)
+    size_share = Where(below, size_share_below, one)
     counted_squares = Mul(size_squares, size_share)
     strangeness = Mean(counted_squares, shape_squares)
     least_square = ReduceMin <axes = [1], keepdims = 0> (strangeness)
@@ -184,7 +183,8 @@ def save(
     sizes = prototypes.groupby("category").size()
     families, family_names = pd.factorize(prototypes["family"], sort=True)
     widening = np.array([margins.get(category, [0, 0]) for category in sizes.index])
-    counts = prototypes["ships"] ** choices.count_power
+    ships = prototypes[["ships"]].to_numpy() + prototypes[["with_dwt"]].to_numpy() * [0, STATED_DEADWEIGHT - 1]
+    counts = ships**choices.count_power
     family_ships = prototypes.groupby(["category", "family"])["ships"].transform("sum")
     rarity = 1 / family_ships.clip(lower=RAREST_FAMILY_SHIPS) ** choices.rarity_power
     reaches = [[choices.reach, choices.range_reach, choices.range_reach]] * 2
@@ -201,7 +201,7 @@ def save(
         "lengths": prototypes["length"],
         "beams": prototypes["beam"],
         "weighted_beams": prototypes["beam"] * choices.beam_weight,
-        "counts": np.column_stack([counts, counts * rarity, counts * rarity])[:, None],
+        "counts": counts[:, :, None] * np.column_stack([np.ones(len(rarity)), rarity, rarity])[:, None],
         "deepest_draughts": prototypes["draught"].fillna(10) + DRAUGHT_ALLOWANCE,
         "depths": prototypes["depth"].fillna(0),
         "depth_powers": prototypes["depth"].notna() * choices.depth_power,
@@ -215,12 +215,15 @@ def save(
         "length_power": 3 - choices.beam_power,
         "beam_power": choices.beam_power,
         "agreement_squared": choices.agreement**2,
-        "size_share_between": SIZE_SHARE_BETWEEN,
+        "size_share_below": SIZE_SHARE_BELOW,
         "draught_softness": DRAUGHT_SOFTNESS,
         "draught_floor": DRAUGHT_FLOOR,
     }
     graph = onnx.parser.parse_graph(_GRAPH)
     graph.initializer.extend(from_array(np.asarray(value, np.int64), name) for name, value in integers.items())
     graph.initializer.extend(from_array(np.asarray(value, np.float32), name) for name, value in floats.items())
-    details = Details(list(sizes.index), with_deadweight, [name or None for name in family_names], class_tables)
+    longest_m = np.exp(prototypes.groupby("category")["length"].max()).round().to_dict()
+    details = Details(
+        list(sizes.index), longest_m, with_deadweight, [name or None for name in family_names], class_tables
+    )
     save_model(graph, path, "tonnage", FEATURES, msgspec.to_builtins(details) | {"choices": choices._asdict()})

@@ -11,7 +11,12 @@ Conditions = Mapping[str, Sequence[Any]]
 """Columns of equal length, by factor: words, numbers, or None for unknown. A missing column is unknown throughout."""
 
 
-class Choice(msgspec.Struct, frozen=True, tag="choice"):
+class _Factor(msgspec.Struct, frozen=True, kw_only=True):
+    main_type: str | None = None
+    """A ship type with records enough to show its own effect of this factor, for which the inputs are given again."""
+
+
+class Choice(_Factor, frozen=True, tag="choice"):
     name: str
     words: list[str]
 
@@ -20,7 +25,7 @@ class Choice(msgspec.Struct, frozen=True, tag="choice"):
         return np.eye(len(places) + 1)[[places.get(value, -1) for value in values]]
 
 
-class Cycle(msgspec.Struct, frozen=True, tag="cycle"):
+class Cycle(_Factor, frozen=True, tag="cycle"):
     """A point on a circle, so that December is next to January."""
 
     name: str
@@ -31,7 +36,7 @@ class Cycle(msgspec.Struct, frozen=True, tag="cycle"):
         return _with_unknown(np.column_stack([np.sin(angles), np.cos(angles)]) / 2)
 
 
-class Amount(msgspec.Struct, frozen=True, tag="amount"):
+class Amount(_Factor, frozen=True, tag="amount"):
     """How far it has climbed each step between two knots, on a scale that is logarithmic for large amounts."""
 
     name: str
@@ -52,7 +57,13 @@ Factor = Choice | Cycle | Amount
 def encode(factors: Sequence[Factor], conditions: Conditions) -> NDArray[np.float32]:
     """Each factor's inputs, the last of which says that it is unknown."""
     unknown = [None] * len(next(iter(conditions.values())))
-    return np.hstack([factor.encode(conditions.get(factor.name, unknown)) for factor in factors], dtype=np.float32)
+    ship_types = np.array(conditions.get("ship_type", unknown), dtype=object)[:, None]
+    is_main = {one: ship_types == one for one in {factor.main_type for factor in factors}}
+    blocks = []
+    for factor in factors:
+        inputs = factor.encode(conditions.get(factor.name, unknown))
+        blocks += [inputs, inputs * is_main[factor.main_type]] if factor.main_type else [inputs]
+    return np.hstack(blocks, dtype=np.float32)
 
 
 def _numbers(values: Sequence[Any]) -> NDArray[np.float64]:

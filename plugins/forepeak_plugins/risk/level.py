@@ -9,8 +9,8 @@ MAIN_REASONS = 3
 
 USUAL_POINTS, POINTS_PER_DOUBLING, MOST_SEVERITY_POINTS = 0.4, 0.7, 1.9
 """For a serious outcome as frequent as in all the records, for each doubling of that, and at most."""
-URGENCY_POINTS = 2.0
-"""For the most urgent encounter, before the points for a collision's severity."""
+URGENCY_POINTS = 3.0
+"""For the most urgent encounter, before the points for a collision's severity. That alone makes the level "high"."""
 UNKNOWN_COLLISION_POINTS = 1.2
 """An unknown ship must not rank below known ones for being unknown. This is about a merchant ship's figure."""
 

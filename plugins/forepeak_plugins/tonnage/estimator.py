@@ -1,7 +1,7 @@
 """Tonnage estimates from the KNN model, and the reason whenever one is withheld."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -18,11 +18,15 @@ FEATURES = ("category", "length_m", "beam_m", "present_draught_m", "depth_m")
 MAX_DISTANCE = 0.25
 """How far a hull may be from every known one, in logarithms of length and beam: about 28% in either.
 
-Between the smallest and the largest known ship, a hull of a known shape may be twice as far.
+Below the longest known ship, a hull of a known shape may be twice as far.
 """
+BORROWED_RANGE = 1.5
+"""How much further each end of the range lies for a hull that only ships of another category resemble."""
 
 # Registers hold few of these, so they are sized like the nearest kind. A yacht's deadweight means nothing.
 _STAND_INS = {"high_speed": "passenger", "pilot": "other", "sailing": "other", "pleasure": "other"}
+_LENDERS = ("other", "cargo")
+_ROUNDING_M = 0.5  # AIS gives whole metres, which is much of a boat's beam.
 _YACHTS = ("sailing", "pleasure")
 _LARGER_KIN = {
     "general_cargo": "bulk",
@@ -60,6 +64,7 @@ class Details(msgspec.Struct, frozen=True):
     """What the model file holds beside the graph."""
 
     categories: list[str]
+    longest_m: dict[str, float]
     with_deadweight: list[str]
     families: list[str | None]
     class_tables: dict[str, ClassTable]
@@ -72,6 +77,9 @@ class Neighbours(NamedTuple):
     """Gross tonnage and deadweight, each as estimate, low and high."""
     distance: NDArray[np.float32]
     family: NDArray[np.int64]
+
+    def is_near(self, dimensions_m: NDArray[np.float64]) -> NDArray[np.bool_]:
+        return self.distance <= MAX_DISTANCE + _ROUNDING_M / dimensions_m[:, 1].clip(min=2)
 
 
 class Estimator:
@@ -126,20 +134,35 @@ class Estimator:
             return [f"the model knows no {category} ships"] * len(dimensions_m)
         has_deadweight = known in self.details.with_deadweight and category not in _YACHTS
         found = self.neighbours(known, dimensions_m)
-        results: list[Tonnage | str] = []
-        for (gt, dwt), near, family in zip(
-            _rounded(found.tonnages).tolist(),
-            (found.distance <= MAX_DISTANCE).tolist(),
-            found.family.tolist(),
+        near = found.is_near(dimensions_m)
+        results: list[Tonnage | str] = [f"no known {category} ship has a similar length and beam"] * len(near)
+        for row, (gt, dwt), family in zip(
+            near.nonzero()[0].tolist(),
+            _rounded(found.tonnages[near]).tolist(),
+            found.family[near].tolist(),
             strict=True,
         ):
-            if not near:
-                results.append(f"no known {category} ship has a similar length and beam")
-                continue
             dwt, dwt_low, dwt_high = dwt if has_deadweight else (None, None, None)
             tonnage_class = self.tonnage_class(self.details.families[family], gt[0], dwt)
-            results.append(Tonnage(gt[0], gt[1], gt[2], dwt, dwt_low, dwt_high, tonnage_class, "estimate"))
+            results[row] = Tonnage(gt[0], gt[1], gt[2], dwt, dwt_low, dwt_high, tonnage_class, "estimate")
+        # One longer than any of her kind is more likely mistyped, or a tug that gives the size of her tow.
+        strange = ~near & (dimensions_m[:, 0] <= self.details.longest_m[known] * np.exp(MAX_DISTANCE))
+        for row, tonnage in self._borrowed(known, strange.nonzero()[0], dimensions_m):
+            results[row] = tonnage
         return results
+
+    def _borrowed(
+        self, category: str, rows: NDArray[np.intp], dimensions_m: NDArray[np.float64]
+    ) -> Iterator[tuple[int, Tonnage]]:
+        """Gross tonnage is a volume, which like hulls share whatever their trade. Deadweight and class are not."""
+        for lender in _LENDERS:
+            if len(rows) and lender != category and lender in self.details.categories:
+                found = self.neighbours(lender, dimensions_m[rows])
+                near = found.is_near(dimensions_m[rows])
+                gts = _rounded(found.tonnages[near, 0] * np.array([1, 1 / BORROWED_RANGE, BORROWED_RANGE], np.float32))
+                for row, (gt, low, high) in zip(rows[near].tolist(), gts.tolist(), strict=True):
+                    yield row, Tonnage(gt, low, high, None, None, None, None, "estimate")
+                rows = rows[~near]
 
 
 def _rounded(tonnages: NDArray[np.float32]) -> NDArray[np.int64]:
