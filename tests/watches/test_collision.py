@@ -97,6 +97,13 @@ def test_the_alert_ends_when_she_has_turned_away_for_good(sea):
     assert cleared["after_s"] < 240
 
 
+def test_a_threat_that_is_avoided_in_good_time_is_no_close_pass(sea):
+    head_on(sea).alter(60, sog_kn=14, cog_deg=0, over_s=30)
+    outcome = watch(sea, 6)
+    assert len(outcome.alerts("collision")) == 1
+    assert outcome.summaries()[-1]["plugins"]["collision"]["close_pass_count"] == 0
+
+
 def test_both_ships_are_advanced_to_one_instant(sea):
     head_on(sea).go_silent(1)
     outcome = watch(sea, 2.2)

@@ -158,7 +158,8 @@ class CollisionWatch(Analyser):
         for mmsi, passing in examined.items():
             gate, alerted = self._gate(passing), picture.alert("collision", mmsi) is not None
             encounter = earlier.get(mmsi)
-            if passing.range_m < gate.clearance_m or (alerted and passing.time_left_s == 0):
+            hulls_abreast = alerted and passing.time_left_s == 0 and passing.clearance_m < gate.clearance_m
+            if passing.range_m < gate.clearance_m or hulls_abreast:
                 passes.note(passing, encounter.geometry if encounter else None, alerted, picture.utc)
             if encounter is None and not alerted and not gate.is_broken(passing):
                 continue
