@@ -76,6 +76,11 @@ class Glance(msgspec.Struct, omit_defaults=True):
         """What the ship last said of itself, however long ago."""
         if any(alert.is_blinding for alert in self.open_alerts):
             return "ais_dead"
-        if self.off:
+        if is_muted(self.off, self.faults):
             return "alerts_off"
         return "fault" if self.faults else "alerts" if self.open_alerts else "quiet"
+
+
+def is_muted(off: list[str], faults: list[str]) -> bool:
+    """Whether watches that are switched off are the main news. A lesser one must not hide a fault."""
+    return "collision" in off or bool(off and not faults)

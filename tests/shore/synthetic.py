@@ -75,7 +75,7 @@ class SyntheticShip:
             priority = "alarm" if close["distance_nm"] < 0.15 else "warning"
             events += self.alert(end - 2200, "collision", priority, text, close["mmsi"], chance.uniform(500, 900))
         if not blind and chance.random() < 0.08:
-            kind, text = chance.choice([("anomaly.stopped", "stopped in a lane"), ("integrity.jump", "jumped 3 NM")])
+            kind, text = chance.choice([("anomaly.drifting", "drifting at 1 kn"), ("integrity.jump", "jumped 3 NM")])
             events += self.alert(end - 3000, kind, "caution", f"{self.target()}: {text}", 244000009, 600)
         level = 1 + (end // HOUR_S % 24 < 6) + len(passes) + (bool(passes) and chance.random() < 0.2)
         crowd = _tide(end) * (1 + 0.5 * math.sin(fix["lon"]))

@@ -46,6 +46,7 @@ def test_the_fleet_page_tells_the_kinds_of_silence_apart(page, shore):
     report(shore, "Far", hour(1, ago_s=3 * HOUR_S), ago_s=3 * HOUR_S)
     report(shore, "Deaf", hour(2, faults=["agent.no_data"]))
     report(shore, "Muted", hour(3, off=["collision"]))
+    report(shore, "Lost", hour(7, faults=["agent.no_position"], off=["anomaly"]))
     report(shore, "Quiet without forecasts", hour(4, off=["flow"]))
     report(
         shore, "Troubled", hour(5) + SyntheticShip(6).alert(time.time() + 1, "distress", "emergency", "Man overboard")
@@ -57,6 +58,7 @@ def test_the_fleet_page_tells_the_kinds_of_silence_apart(page, shore):
         ("Deaf", "AIS dead"),
         ("Muted", "Alerts switched off"),
         ("Far", "No link"),
+        ("Lost", "Fault aboard"),
         ("Quiet", "All quiet"),
         ("Quiet without forecasts", "All quiet"),
         ("New", "Never heard"),

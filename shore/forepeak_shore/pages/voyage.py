@@ -10,6 +10,7 @@ import msgspec
 
 from forepeak import PRIORITIES, Priority, Record
 from forepeak_shore.batch import ALERT_EVENTS
+from forepeak_shore.glance import is_muted
 from forepeak_shore.pages.charts import Axis, Chart, Mark, joined
 from forepeak_shore.pages.wording import CONDITIONS, SAFETY_LEVELS, moment
 from forepeak_shore.store.reading import Passage
@@ -166,7 +167,7 @@ def _watch(summary: Summary) -> tuple[str, str]:
     faults = summary.health.faults
     if any(alert.is_blinding for alert in summary.open_alerts):
         return CONDITIONS["ais_dead"], "ais_dead"
-    if summary.health.watches_off:
+    if is_muted(summary.health.watches_off, faults):
         return f"Switched off: {', '.join(summary.health.watches_off)}", "alerts_off"
     return (f"Fault: {', '.join(faults)}", "fault") if faults else ("Watching", "quiet")
 

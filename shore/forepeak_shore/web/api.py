@@ -38,7 +38,7 @@ class Filters(BaseModel):
 
 class KindFilters(Filters):
     kind: str | None = Field(
-        None, pattern=PRINTABLE, description="A kind, as in anomaly.stopped, or all that start alike, as in anomaly."
+        None, pattern=PRINTABLE, description="A kind, as in anomaly.drifting, or all that start alike, as in anomaly."
     )
     priority: Priority | None = Field(None, description="This priority and those above it.")
 
