@@ -85,9 +85,8 @@ def measure_delay(ship: Ship) -> None:
         for second, (sea, lines) in enumerate(seconds):
             lines = lines[: BYTES_PER_S // len(lines[-1]) - 4]
             intruders = {}
-            for mmsi in (
-                range(244_000_000 + 2 * second, 244_000_002 + 2 * second) if 2 <= second < len(seconds) - 3 else ()
-            ):
+            for number in range(2 if 2 <= second < len(seconds) - 3 else 0):
+                mmsi = 244_000_000 + 2 * second + number
                 lat, lon = moved(sea.lat, sea.lon, 0, OWN_SOG_KN * KNOT * second + 0.09 * NM)
                 report = ais_sentences(type=1, mmsi=mmsi, lat=lat, lon=lon, speed=10, course=180, heading=180)
                 intruders[report] = mmsi
@@ -114,7 +113,9 @@ def measure_recovery(ship: Ship) -> None:
 def measure_writes(ship: Ship, log: Path) -> None:
     with ship.daemon() as process, log.open("rb") as lines:
         started, before, first_s, elapsed_s = time.monotonic(), process.io_counters().write_bytes, None, 0
-        for line in itertools.takewhile(lambda _: elapsed_s < CHANNEL_S, lines):
+        for line in lines:
+            if elapsed_s >= CHANNEL_S:
+                break
             if clock := re.match(rb"\$..RMC,(\d\d)(\d\d)(\d\d)[.\d]*,A,", line):
                 of_day_s = int(clock[1]) * 3600 + int(clock[2]) * 60 + int(clock[3])
                 first_s = of_day_s if first_s is None else first_s

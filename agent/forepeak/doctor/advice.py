@@ -46,9 +46,7 @@ def _about_sentences(heard: Heard) -> Iterator[str]:
 def _about_error(port: str, error: Exception) -> str:
     cause = getattr(error, "errno", None)
     if cause == errno.ENOENT and port == f"/dev/{udev.LINK}":
-        return (
-            "No port has this name. Plug in the transponder, or name its port with `forepeak service install --port`."
-        )
+        return "No port has this name. Plug the transponder in, or name it with `forepeak service install --port`."
     if cause == errno.ENOENT:
         return "There is no such port. Is it plugged in?"
     if cause == errno.EACCES and (device := Path(identity(port))).is_char_device():
