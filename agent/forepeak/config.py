@@ -202,16 +202,16 @@ def _convert(name: str, table: dict[str, Any], kind: type[_S], also_valid: Seque
     for key in table:
         if key not in valid:
             raise InputError(f"unknown setting {name}.{key}: the nearest is {name}.{_nearest(key, valid)}")
+    choices = {field.encode_name: _choices(field.type) for field in msgspec.structs.fields(kind)} if table else {}
     try:
-        return msgspec.convert(table, kind, strict=False)
+        return msgspec.convert({key: _chosen(table[key], choices[key]) for key in table}, kind, strict=False)
     except msgspec.ValidationError as error:
         located = re.fullmatch(r"(.*) - at `\$\.((\w+).*)`", str(error), re.DOTALL)
         if located is None:
             raise InputError(f"settings [{name}]: {error}") from error
         problem, path, key = located.groups()
-        if problem.startswith("Invalid enum value"):
-            declared = next(field.type for field in msgspec.structs.fields(kind) if field.encode_name == key)
-            problem = f"the choices are {', '.join(map(repr, _choices(declared)))}" if _choices(declared) else problem
+        if problem.startswith("Invalid enum value") and choices[key]:
+            problem = f"the choices are {', '.join(map(repr, choices[key]))}"
         raise InputError(f"setting {name}.{path} = {table[key]!r}: {problem}") from error
 
 
@@ -219,6 +219,14 @@ def _choices(declared: Any) -> list[Any]:
     if get_origin(declared) is Literal:
         return list(get_args(declared))
     return [choice for part in get_args(declared) for choice in _choices(part)]
+
+
+def _chosen(value: Any, choices: list[Any]) -> Any:
+    """A choice in its own spelling, as "open_sea" for "Open sea"."""
+    if isinstance(value, list):
+        return [_chosen(item, choices) for item in value]
+    typed = isinstance(value, str) and re.sub("[ -]", "_", value.strip().casefold())
+    return next((choice for choice in choices if str(choice).casefold() == typed), value)
 
 
 def _nearest(word: str, valid: Sequence[str]) -> str:

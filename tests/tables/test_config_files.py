@@ -1,6 +1,7 @@
 import pytest
 
 from forepeak import Config, InputError
+from forepeak_plugins.collision.watch import CollisionWatch
 
 
 def load(tmp_path, text):
@@ -27,3 +28,9 @@ def test_a_config_saved_on_windows_is_read(tmp_path):
 def test_a_slip_is_named(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         load(tmp_path, text)
+
+
+@pytest.mark.parametrize("typed", ["OPEN_SEA", "Open sea", "open-sea"])
+def test_a_choice_may_be_typed_in_any_case(tmp_path, typed):
+    config = load(tmp_path, f'[collision]\nprofile = "{typed}"\n[nmea_alerts]\nsentences = ["alf"]')
+    assert config.plugin_settings(CollisionWatch).profile == "open_sea"

@@ -31,7 +31,10 @@ function forecastSection([name, { step_s, start, so_far, last_count, forecast, l
     element("h2", `Traffic · ${words(name)}`),
     pairs([
       so_far && [`Vessels since ${moment(start)}`, whole(so_far.seen)],
-      so_far?.gt > 0 && ["Their tonnage", `about ${roughly(so_far.gt)} GT`],
+      so_far?.gt > 0 && [
+        so_far.without_gt ? `Tonnage of ${so_far.seen - so_far.without_gt} of them` : "Their tonnage",
+        `about ${roughly(so_far.gt)} GT`,
+      ],
       forecast.length > 0 && [`Forecast by ${moment(end)}`, expected],
       last_count != null && [`In the ${duration(step_s)} before`, whole(last_count)],
     ]),
