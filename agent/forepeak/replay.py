@@ -64,11 +64,12 @@ class Replay:
     def _pass_time(self, heard_at: float, until: float) -> Iterator[list[Record]]:
         engine = self.engine
         # A shore station or a table has quiet spells. Aboard, where own ship is logged, a silence is a fault.
-        aboard = engine.situation.own.streaming
+        silent_at = math.ceil(heard_at + self._silent_after_s) if engine.situation.own.streaming else math.inf
         while engine.due < until and engine.due < heard_at + DORMANT_AFTER_S:
-            silent = aboard and engine.due - heard_at >= self._silent_after_s
-            engine.alerts.state(DRIVER, [_SILENCE] if silent else [], engine.due)
+            engine.alerts.state(DRIVER, [_SILENCE] if engine.due >= silent_at else [], engine.due)
             yield engine.tick(engine.due)
+            if engine.now < silent_at < engine.due:
+                engine.due = silent_at
         if engine.due < until:
             yield engine.tick(min(engine.due, math.ceil(heard_at + DORMANT_AFTER_S)), end_period=True)
             engine.period.start = until

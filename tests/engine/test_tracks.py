@@ -95,12 +95,19 @@ def test_own_ship_is_put_together_from_gga_vtg_and_hdt():
 def test_losing_own_position_is_an_alert_until_it_is_back():
     scenario = Scenario()
     scenario.own_ship(sog_kn=10).go_silent(60, 200)
-    scenario.target(ALPHA, range_nm=9, bearing_deg=90, sog_kn=10)
+    scenario.target(ALPHA, range_nm=9, bearing_deg=90, sog_kn=10, every_s=2)
     events = watch(scenario, 5).events("agent")
     assert [(e["kind"], e["event"], round(e["after_s"], -1)) for e in events] == [
         ("agent.no_position", "raised", 90),
         ("agent.no_position", "cleared", 200),
     ]
+
+
+def test_a_silence_of_everything_is_one_alert():
+    scenario = Scenario()
+    scenario.own_ship(sog_kn=10).go_silent(60, 200)
+    scenario.say(60, "WIMWV,20,T,5,N,A")
+    assert [alert["kind"] for alert in watch(scenario, 5).alerts("agent")] == ["agent.no_data"]
 
 
 def test_unknown_motion_is_worked_out_from_positions():

@@ -98,10 +98,11 @@ def test_the_hidden_files_of_a_zip_from_a_mac_are_passed_over(tmp_path):
     ("data", "message"),
     [
         (zipped(b"x", ["a.csv", "b.csv"]), "holds 2 files"),
+        (zipped(b"x", ["", "b.csv"]), "holds 2 files"),
         (zipped(b"x", ["[Content_Types].xml", "xl/workbook.xml"]), "Save it as CSV"),
         (zipped(b"x", method=zipfile.ZIP_BZIP2), "unusual method"),
     ],
-    ids=["two files", "workbook", "bzip2"],
+    ids=["two files", "one with no name", "workbook", "bzip2"],
 )
 def test_a_zip_that_is_not_one_file_says_what_to_do(tmp_path, data, message):
     with pytest.raises(InputError, match=message):

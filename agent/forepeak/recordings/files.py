@@ -111,7 +111,7 @@ def open_file(path: Path) -> Iterator[OpenFile]:
 def _only_member(path: Path, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
     if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
         raise InputError(f"{path} is a workbook or document. Save it as CSV.")
-    members = [m for m in archive.infolist() if not m.is_dir() and not Path(m.filename).name.startswith(".")]
+    members = [m for m in archive.infolist() if m.filename[-1:] != "/" and not Path(m.filename).name.startswith(".")]
     if len(members) != 1:
         raise InputError(f"{path} holds {len(members)} files, not one. Unpack it, and name the files that you want.")
     # zipfile unpacks its other methods without a bound on memory.
