@@ -24,7 +24,8 @@ def write_counts(path: Path, hours: int) -> None:
 
 
 def command(label: str, *arguments: object) -> None:
-    words = [sys.executable, "-m", "forepeak", "flow", *map(str, arguments)]
+    """Prints the CPU time and the peak memory of a run of `forepeak`."""
+    words = [sys.executable, "-m", "forepeak", *map(str, arguments)]
     process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     outcome = "  (refused)" if status else ""
@@ -44,8 +45,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         for hours in (10, 100, 100_000, 1_000_000):
             write_counts(path := Path(folder, "counts.csv"), hours)
-            command(f"forecast from {hours:,} rows", path)
+            command(f"forecast from {hours:,} rows", "flow", path)
             if hours > 100:
-                command(f"backtest of {hours:,} rows", path, "--backtest-from", "2000-01-01")
+                command(f"backtest of {hours:,} rows", "flow", path, "--backtest-from", "2000-01-01")
     for targets in (100, 1000):
         aboard(targets)

@@ -96,7 +96,15 @@ def test_severity_is_withheld_for_an_unknown_or_outlandish_ship_while_the_rules_
 
 def test_codes_words_and_times_of_day_mean_the_same(assess):
     (coded,) = assess({"ship_type": 70, "gt": 900, "area": "narrow_channel", "month": 3, "hour": 14})
-    (worded,) = assess({"Type": "Cargo", "GT": 900, "Area": "Narrow channel", "Month": "March", "Hour": "14:30"})
+    (worded,) = assess(
+        {
+            "Type": "\N{FULLWIDTH LATIN CAPITAL LETTER C}argo",
+            "GT": 900,
+            "Area": "Narrow channel",
+            "Month": "March",
+            "Hour": "14:30",
+        }
+    )
     assert list(coded.values())[5:] == list(worded.values())[5:]
 
 

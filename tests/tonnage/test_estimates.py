@@ -18,7 +18,7 @@ def estimate(tmp_path):
     [
         pytest.param("80,333,60", 160_000, 305_000, "300000 DWT", id="VLCC"),
         pytest.param("80,183,32", 29_500, 49_000, "50000 DWT", id="medium-range tanker"),
-        pytest.param("70,292,45", 92_000, 180_000, "200000 DWT", id="Capesize"),
+        pytest.param("70,300,50", 107_000, 207_000, "200000 DWT", id="Newcastlemax"),
         pytest.param("70,225,32", 40_000, 76_000, "70000 DWT", id="Panamax"),
         pytest.param("70,90,13", 2500, 3600, "3000 DWT", id="coaster"),
     ],
@@ -112,7 +112,7 @@ def test_rows_come_back_in_order_with_their_own_columns_and_no_formula(estimate)
 
 
 def test_the_register_overrides_by_imo_number_before_mmsi(estimate, tmp_path):
-    lines = ["imo,mmsi,gt,dwt,subtype", "IMO 9000001,,58767,18000,Vehicles Carrier", ",244000002,35000,,"]
+    lines = ["imo,mmsi,gt,dwt,subtype", "IMO 9000001,,58767,18000,Vehicles Carrier", ",244 000 002,35000,,"]
     options = ["--set", f"tonnage.register={write_table(tmp_path / 'register.csv', *lines)}"]
     ships = ["9000001,244000002,70,199,32", ",244000002,,,", ",244000003,70,199,32"]
     by_imo, by_mmsi, unlisted = estimate(*ships, header=f"imo,mmsi,{HEADER}", options=options)

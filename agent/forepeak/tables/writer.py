@@ -32,6 +32,8 @@ class SafeWriter:
 
 def csv_writer(stream: TextIO) -> SafeWriter:
     """Like `csv.writer`, but text that starts as a formula does gets a leading apostrophe. None is an empty cell."""
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(encoding="utf-8")  # Whatever the locale, since `Table` reads nothing else.
     return SafeWriter(stream)
 
 

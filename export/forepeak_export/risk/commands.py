@@ -46,9 +46,7 @@ def train(config: Config, tables: Sequence[Path], out: Path, update: bool) -> No
 @click.command()
 @click.argument("records", type=_FILE)
 @click.argument("test", required=False, type=_FILE)
-@click.option(
-    "--from", "since", type=int, metavar="YEAR", help="Score RECORDS from this year on, learning the earlier."
-)
+@click.option("--from", "since", type=int, metavar="YEAR", help="Score this year and later, and learn the rest.")
 @click.option("--plots", type=Path, metavar="DIR", help="Write a calibration plot to this folder.")
 @configured
 def evaluate(config: Config, records: Path, test: Path | None, since: int | None, plots: Path | None) -> None:

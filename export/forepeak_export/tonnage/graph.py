@@ -19,8 +19,6 @@ RAREST_FAMILY_SHIPS = 100
 """A family of fewer ships gains no further weight for being rare."""
 SIZE_SHARE_BELOW = 0.25
 """Below the longest known ship, a gap in size alone counts for this much: scaling bridges it."""
-STATED_DEADWEIGHT = 3
-"""How much a ship whose register states her deadweight counts towards it, against one for which it was inferred."""
 
 
 class Choices(NamedTuple):
@@ -183,8 +181,7 @@ def save(
     sizes = prototypes.groupby("category").size()
     families, family_names = pd.factorize(prototypes["family"], sort=True)
     widening = np.array([margins.get(category, [0, 0]) for category in sizes.index])
-    ships = prototypes[["ships"]].to_numpy() + prototypes[["with_dwt"]].to_numpy() * [0, STATED_DEADWEIGHT - 1]
-    counts = ships**choices.count_power
+    counts = prototypes["ships"] ** choices.count_power
     family_ships = prototypes.groupby(["category", "family"])["ships"].transform("sum")
     rarity = 1 / family_ships.clip(lower=RAREST_FAMILY_SHIPS) ** choices.rarity_power
     reaches = [[choices.reach, choices.range_reach, choices.range_reach]] * 2
@@ -201,7 +198,7 @@ def save(
         "lengths": prototypes["length"],
         "beams": prototypes["beam"],
         "weighted_beams": prototypes["beam"] * choices.beam_weight,
-        "counts": counts[:, :, None] * np.column_stack([np.ones(len(rarity)), rarity, rarity])[:, None],
+        "counts": np.column_stack([counts, counts * rarity, counts * rarity])[:, None],
         "deepest_draughts": prototypes["draught"].fillna(10) + DRAUGHT_ALLOWANCE,
         "depths": prototypes["depth"].fillna(0),
         "depth_powers": prototypes["depth"].notna() * choices.depth_power,

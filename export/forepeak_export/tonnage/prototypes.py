@@ -18,17 +18,16 @@ _CELL = {"length": 0.01, "beam": 0.02, "fullness": 0.15}  # In logarithms. Fulln
 
 
 def make_prototypes(ships: pd.DataFrame, designs: pd.DataFrame | None) -> pd.DataFrame:
-    """Sorted by category, with `MEANS` in logarithms, the commonest family, and its ships, in all and with a deadweight."""
+    """Sorted by category, with `MEANS` in logarithms, the commonest family, and the number of ships."""
     logs = pd.concat([ships[["category", "family", "source"]], np.log(ships[MEANS])], axis=1)
     logs["fullness"] = logs["gt"] - LENGTH_POWER * logs["length"] - BEAM_POWER * logs["beam"]
     logs["design"] = logs.groupby(["length", "beam", "gt"]).ngroup()
-    logs["with_dwt"] = logs["dwt"].notna()
     logs["dwt"] = _fill_deadweight(logs)
     logs["draught"] = _fill_draught(logs, designs)
     coarseness = 1.0
     while (groups := logs.groupby(["category", _cluster(logs, coarseness)])).ngroups > MAX_PROTOTYPES:
         coarseness *= 1.2
-    prototypes = groups[MEANS].mean().assign(ships=groups.size(), with_dwt=groups["with_dwt"].sum())
+    prototypes = groups[MEANS].mean().assign(ships=groups.size())
     prototypes["depth"] = prototypes["depth"].where(groups["depth"].count() * 2 > groups.size())
     votes = groups["family"].value_counts().reset_index("family")["family"]
     prototypes["family"] = votes[~votes.index.duplicated()]

@@ -67,7 +67,11 @@ def encode(factors: Sequence[Factor], conditions: Conditions) -> NDArray[np.floa
 
 
 def _numbers(values: Sequence[Any]) -> NDArray[np.float64]:
-    return np.array([None if isinstance(value, str) else value for value in values], dtype=np.float64)
+    """A word is unknown, as when the crew enters "gale" and a fleet's model has learned wind as a number."""
+    try:
+        return np.array(values, dtype=np.float64)
+    except ValueError:
+        return np.array([None if isinstance(value, str) else value for value in values], dtype=np.float64)
 
 
 def _with_unknown(inputs: NDArray[np.float64]) -> NDArray[np.float64]:

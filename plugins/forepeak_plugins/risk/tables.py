@@ -2,6 +2,7 @@
 
 import calendar
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,7 @@ def conditions_table(path: Path, required: Sequence[str], optional: Sequence[str
 
 def plain_word(cell: str) -> str | None:
     """The same for "Narrow channel" and "narrow_channel". None if the cell says nothing."""
-    word = "_".join(re.findall(r"[^\W_]+", cell.casefold()))
+    word = "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", cell).casefold()))
     return None if word in _UNKNOWN else word.replace("harbor", "harbour")
 
 

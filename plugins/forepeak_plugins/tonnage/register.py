@@ -62,4 +62,6 @@ def _number(cell: str) -> int | None:
         return None
     if found := re.fullmatch(r"(?:IMO ?)?(\d{1,9})(?:[.,]0+)?", cell, re.ASCII | re.IGNORECASE):
         return int(found[1])
+    if re.fullmatch(r"\d{1,3}(?:[.,'\s]\d{3}){2}", cell):  # As a spreadsheet groups thousands.
+        return int(re.sub(r"\D", "", cell))
     raise ValueError("is not a whole number of up to nine digits")
