@@ -12,7 +12,7 @@ demo: .venv/with-shore
 	.venv/bin/forepeak demo $(ARGS)
 
 test: .venv/with-dev
-	.venv/bin/pytest -n auto --dist loadfile $(ARGS)
+	.venv/bin/pytest -n auto --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/with-dev
 	.venv/bin/ruff check

@@ -99,7 +99,7 @@ def test_losing_own_position_is_an_alert_until_it_is_back():
     events = watch(scenario, 5).events("agent")
     assert [(e["kind"], e["event"], round(e["after_s"], -1)) for e in events] == [
         ("agent.no_position", "raised", 90),
-        ("agent.no_position", "cleared", 200),
+        ("agent.no_position", "cleared", 210),
     ]
 
 

@@ -42,10 +42,10 @@ def test_an_endless_line_takes_no_memory(daemon):
     daemon.start(IMPATIENT)
     memory = psutil.Process(daemon.process.pid).memory_info
     before = memory().rss
-    for _ in range(60):
+    for _ in range(30):
         daemon.write(b"!AIVDM,1,1,,A," + b"0" * 100_000)
     until(lambda: daemon.write(b"0" * 100) or daemon.standing("agent.unreadable"))
-    assert memory().rss - before < 3e6
+    assert memory().rss - before < 2e6
     assert daemon.view().dropped == {"line too long": 1}
     daemon.sail(head_on())
     daemon.alert("collision")

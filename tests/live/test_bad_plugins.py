@@ -99,10 +99,20 @@ def test_one_that_takes_the_process_down_is_left_out_when_it_comes_back(daemon, 
         return daemon.standing("agent.plugin")
 
     assert "Plugin rogue" in until(back_without_it, 90)[0].finding.text
-    assert len(deaths) == (2 if fault == "ends the process" else 1)  # The first looks like a power cut.
+    assert len(deaths) == (2 if fault == "ends the process" else 1)  # The first might have been a kill.
     assert "while plugin rogue was running" in daemon.alert("agent.restart").finding.text
     assert ashore.alert("agent.plugin")["evidence"] == {"plugin": "rogue"}
     assert_the_collision_alert_is_as_without_it(daemon)
+
+
+def test_power_cuts_are_not_blamed_on_the_plugin_that_was_running(daemon):
+    daemon.start(install(daemon, analyser("return []")))
+    for _ in range(2):
+        daemon.kill()
+        (daemon.state_dir / "running").write_bytes(b"rogue".ljust(64, b"\0") + b"an earlier boot")
+        daemon.restart()
+    assert daemon.alert("agent.restart").finding.text == "The watch is back after a power cut"
+    assert state_of_rogue(daemon) == "running"
 
 
 @pytest.mark.parametrize("source", ["import no_such_module", "def broken(:", "import sys; sys.exit()"])

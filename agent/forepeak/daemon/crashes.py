@@ -15,11 +15,15 @@ from forepeak.plugins.sources import Source
 from forepeak.store.keeper import Keeper
 
 STRIKES = 2
-"""A stack dump that points at an outsider counts twice. A marker alone counts once, as a power cut leaves one too."""
+"""A stack dump that points at an outsider counts twice. A marker alone may be chance, as after a kill.
+
+So it counts once, and not at all after a reboot, and is forgotten at the next death that does not point the same way.
+"""
 BUILT_IN_STRIKES = 6
 _INDISPENSABLE = ("collision", "ports")
 _MARKER_BYTES = 64
 _STATE = "crashes.v1"
+_BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 
 
 class Crashes:
@@ -35,7 +39,7 @@ class Crashes:
         with contextlib.suppress(OSError):
             self._investigate({source.name: source for source in sources})
         with contextlib.suppress(OSError):  # On a failing disk the watch goes on without them.
-            self._marker_path.write_bytes(bytes(_MARKER_BYTES))
+            self._marker_path.write_bytes(bytes(_MARKER_BYTES) + _BOOT_ID.read_bytes())
             with self._marker_path.open("r+b") as file:
                 self._marker = mmap.mmap(file.fileno(), _MARKER_BYTES)  # Marking is then no system call.
             self.dump_fd = os.open(self._dump_path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o640)
@@ -54,15 +58,20 @@ class Crashes:
             self._marker_path.unlink()
 
     def _investigate(self, sources: dict[str, Source]) -> None:
-        marked = self._marker_path.read_bytes().rstrip(b"\0").decode(errors="replace")
+        marker = self._marker_path.read_bytes()
+        rebooted = marker[_MARKER_BYTES:] != _BOOT_ID.read_bytes()
+        marked = "" if rebooted else marker[:_MARKER_BYTES].rstrip(b"\0").decode(errors="replace")
         dump = self._dump_path.read_text(errors="replace") if self._dump_path.exists() else ""
         culprit = _in_crashed_thread(dump, sources.values()) or sources.get(marked)
-        cause = "a crash" if dump else "a power cut or a kill"
+        cause = "a crash" if dump else "a power cut" if rebooted else "being killed"
         if dump:
             self._dump_path.replace(self._dump_path.with_name("last-crash.txt"))
+        earlier = self._strikes
+        self._strikes = {name: strikes for name, strikes in earlier.items() if strikes >= STRIKES}
         if culprit is not None and culprit.name not in _INDISPENSABLE and (dump or not culprit.built_in):
             cause += f" while plugin {culprit.name} was running"
-            self._strikes[culprit.name] = self._strikes.get(culprit.name, 0) + (2 if dump else 1)
+            self._strikes[culprit.name] = earlier.get(culprit.name, 0) + (2 if dump else 1)
+        if self._strikes != earlier:
             self._keeper.store([], {_STATE: msgspec.json.encode(self._strikes)})
         self.notice = Finding("agent.restart", "caution", f"The watch is back after {cause}", hold_s=300)
 

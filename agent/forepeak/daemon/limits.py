@@ -33,9 +33,12 @@ class Limits(Guard):
     def call(self, name: str, built_in: bool, work: Callable[[], T], *, starting: bool = False) -> T:
         if self._crashes.barred(name, built_in):
             raise Misconduct("it crashed or hung the whole process, and is quarantined until a reload", incurable=True)
+        return self._marked(name, work) if built_in else self._limited(name, work, START_S if starting else CALL_S)
+
+    def _marked(self, name: str, work: Callable[[], T]) -> T:
         self._crashes.mark(name)
         try:
-            return work() if built_in else self._limited(name, work, START_S if starting else CALL_S)
+            return work()
         finally:
             self._crashes.mark("")
 
@@ -45,7 +48,7 @@ class Limits(Guard):
         try:
             self._limit_s = limit_s
             signal.setitimer(signal.ITIMER_REAL, limit_s, 0.1)  # It repeats, in case the plugin swallows the first.
-            result = work()
+            result = self._marked(name, work)
         finally:
             self._limit_s = None
             signal.setitimer(signal.ITIMER_REAL, 0)
