@@ -9,10 +9,10 @@ import forepeak_plugins
 from forepeak import Config, LazyGroup, configured
 
 MODELS = {
-    "anomaly": "The GRU that predicts tracks and flags abnormal ones.",
     "tonnage": "The KNN that estimates tonnage.",
     "risk": "The ELM that estimates accident severity.",
     "flow": "The SVR that forecasts traffic.",
+    "anomaly": "The GRU that predicts tracks and flags abnormal ones.",  # Last, since it trains the longest.
 }
 
 

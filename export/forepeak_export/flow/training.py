@@ -53,8 +53,12 @@ def train_svr(all_series: Sequence[Counts], seed: int = 0) -> Trained:
     sample = early.at_most(MOST_TUNING_CASES, rng)
     point, tuning = _tuned(sample, late.at_most(MOST_TUNING_CASES, rng), rng)
 
-    errors = late.answers - _fitted(early, point).predict(late.features)
-    svr = _fitted(examples, point)
+    def refitted(more: Examples) -> SVR:
+        """C weighs each example's error, so more examples need less of it for the smoothness that was tuned."""
+        return _fitted(more, point - [np.log10(len(more.answers) / len(sample.answers)), 0])
+
+    errors = late.answers - refitted(early).predict(late.features)
+    svr = refitted(examples)
     details = {
         "cases": len(examples.answers),
         "C": round(svr.C, 4),

@@ -90,8 +90,8 @@ def draw(estimates: pd.DataFrame, title: str, path: Path) -> None:
             ours = rows[rows["method"] == OURS]
             held = ours["truth"].between(ours["low"], ours["high"])
             for label, dots, colour in (
-                ("in its 90% range", ours[held], COLOURS[0]),
-                ("outside", ours[~held], COLOURS[5]),
+                ("outside its 90% range", ours[~held], COLOURS[5]),
+                ("inside", ours[held], COLOURS[0]),
             ):
                 scatter.scatter(dots["truth"], dots["estimate"], s=6, alpha=0.6, lw=0, color=colour, label=label)
             ends = [ours["truth"].min(), ours["truth"].max()]
