@@ -11,7 +11,7 @@ START_DELAY_S = 10.0
 ALARM_SPACING_S = 30.0
 """The first alarm goes at once. Those on its heels share a connection."""
 FIRST_RETRY_S, LONGEST_ALARM_RETRY_S, LONGEST_RETRY_S = 15.0, 900.0, 3600.0
-SPREAD = 0.03
+SPREAD = 0.1
 """The part of the interval over which ships spread their calls, so that a fleet does not call on the hour."""
 
 
@@ -47,7 +47,7 @@ class Schedule:
 
     def succeeded(self, now: float) -> None:
         self._failures, self._tried_at = 0, now
-        self._routine_at = now + self._every_s * (1 + 2 * SPREAD)
+        self._routine_at = now + self._every_s * (1 + SPREAD)
         self._alarm_at = self._routine_at
 
     def failed(self, now: float, error: LinkError) -> None:
