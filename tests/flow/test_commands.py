@@ -1,12 +1,8 @@
-import csv
-import io
-
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
+from commands import printed_rows, run
 from forepeak import Model, iso_time, parse_time
-from forepeak.cli import forepeak
 from forepeak_export.flow.graph import KEPT_VECTORS, svr_graph
 from forepeak_export.flow.training import train_svr
 from forepeak_export.flow.whales import whale_search
@@ -18,14 +14,8 @@ MONDAY = parse_time("2024-01-01")
 WEEK = [60, 60, 60, 60, 60, 20, 20]
 
 
-def run(*arguments):
-    return CliRunner().invoke(forepeak, list(map(str, arguments)))
-
-
 def rows(*arguments):
-    result = run("flow", *arguments)
-    assert result.exit_code == 0, result.exception
-    return list(csv.DictReader(io.StringIO(result.stdout)))
+    return printed_rows("flow", *arguments)
 
 
 def table(tmp_path, lines):

@@ -111,3 +111,14 @@ def test_the_shipped_model_ranks_the_accidents_of_a_later_year(shared):
     severity = Severity()
     assert severity.details.latest_year < later["year"].min()
     assert scores({"": try_model(severity, later)}, later["level"].to_numpy())["AUC, level 3+"].item() > 0.63
+
+
+def test_later_years_are_scored_by_what_the_earlier_ones_taught(tmp_path):
+    _, *earlier = records(tmp_path / "earlier.csv").read_text().splitlines()
+    _, *later = records(tmp_path / "later.csv", 150, grave="cargo").read_text().splitlines()
+    lines = [*(f"2018,{line}" for line in earlier), *(f"2019,{line}" for line in later)]
+    table = write_table(tmp_path / "records.csv", f"year,{HEADER}", *lines)
+    report = printed("evaluate", "risk", table, "--from", 2019)
+    assert "150 accidents" in report
+    assert float(next(line for line in report.splitlines() if line.startswith("+ ensemble"))[40:].split()[0]) < 0.7
+    assert "no accident with a 'year' of 2020 or later" in refusal("evaluate", "risk", table, "--from", 2020)
