@@ -29,16 +29,21 @@ def record_line(record: Record, colour: bool = True) -> str:
 def summary_text(summary: Record) -> str:
     parts, plugins = [], summary["plugins"]
     parts.append(f"{summary['distance_nm']:.1f} NM run")
-    parts.append(f"{sum(summary['vessels'].values())} vessels met")
+    parts.append(f"{_counted(summary['vessels'], 'vessel')} met")
     if "tonnage" in plugins:
         parts.append(f"an estimated {plugins['tonnage']['gt']:,.0f} GT")
-    parts.append(f"{sum(summary['alerts']['raised'].values())} alerts")
+    parts.append(_counted(summary["alerts"]["raised"], "alert"))
     if "risk" in plugins:
         parts.append(f"safety level {plugins['risk']['level']} of 5")
     for name, series in plugins.get("flow", {}).get("series", {}).items():
         if series.get("forecast"):
             parts.append(f"traffic forecast {series['forecast'][0]:.0f} ({name})")
     return ", ".join(parts)
+
+
+def _counted(by_kind: dict[str, int], noun: str) -> str:
+    count = sum(by_kind.values())
+    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _details(record: Record) -> str:

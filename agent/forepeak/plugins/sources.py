@@ -59,6 +59,8 @@ def find_sources(folder: str | None) -> dict[str, Source]:
         if not Path(folder).is_dir():
             raise InputError(f"setting plugins.folder: {folder} is not a folder")
         for file in sorted(Path(folder).glob("[!_.]*.py")):
+            if file.stem.startswith("test_"):
+                continue
             if file.stem in sources:
                 raise InputError(f"{file} has the name of an installed plugin: rename it")
             sources[file.stem] = Source(file.stem, f"forepeak_file_{file.stem}", "file", file=file)
