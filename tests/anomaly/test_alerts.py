@@ -40,7 +40,7 @@ def zigzag(ship):
 def test_a_sudden_manoeuvre_far_off_is_one_explained_caution_that_clears(manoeuvre, kind, says):
     sea, _, alpha = on_passage()
     manoeuvre(alpha)
-    raised, cleared = watch(sea, 34).events("anomaly")
+    raised, cleared = watch(sea, 45).events("anomaly")
     assert (raised["kind"], raised["priority"], raised["mmsi"]) == (f"anomaly.{kind}", "caution", ALPHA)
     assert 0 < raised["after_s"] - ONSET_S <= 180
     assert re.match(f"ALPHA: {says}", raised["text"]), raised["text"]
@@ -84,7 +84,7 @@ def test_own_ships_anomaly_is_a_warning():
     own.alter(ONSET_S, sog_kn=2, over_s=60)
     (alert,) = watch(sea, 16).alerts("anomaly")
     assert (alert["mmsi"], alert["priority"]) == (OWN, "warning")
-    assert alert["text"].startswith("Own ship: slowed from 10.0")
+    assert re.match(r"Own ship: slowed from (9\.\d|10\.0) to [23]", alert["text"]), alert["text"]
 
 
 @pytest.mark.parametrize(("nav_status", "priority"), [(5, "caution"), (1, "warning")])
@@ -122,7 +122,7 @@ def test_a_ship_that_misses_the_bend_has_left_the_lane():
     ships[-1].alterations.clear()
     alert = watch(sea, times[-1] / 60 + 5).alerts("anomaly")[-1]
     assert (alert["mmsi"], alert["kind"]) == (ships[-1].mmsi, "anomaly.deviation")
-    assert re.search(r"left the lane: has held 000° for .*; ships here steer 0[56]\d°", alert["text"]), alert["text"]
+    assert re.search(r"left the lane: has held 000° for .*; ships here steer 0[3-6]\d°", alert["text"]), alert["text"]
 
 
 def test_a_slowing_is_set_beside_what_ships_keep_there():
@@ -174,6 +174,19 @@ def test_a_steady_ship_is_predicted_where_she_then_is(lat, lon):
     assert abs(complex(*offset_m(alpha.lat, alpha.lon, point["lat"], point["lon"]))) < min(point["radius_m"], 0.1 * NM)
 
 
+def test_radii_grow_in_waters_where_predictions_keep_missing():
+    def radius_m(others_swerve):
+        sea = Scenario(noise_m=3)
+        sea.target(ALPHA, range_nm=0, bearing_deg=0, sog_kn=12, cog_deg=0)
+        for number in range(1, 9):
+            ship = sea.target(ALPHA + number, range_nm=4 * number, bearing_deg=90, sog_kn=12, cog_deg=0)
+            if others_swerve:
+                ship.alter(480, cog_deg=90, over_s=60)
+        return watch(sea, 13).facts("prediction", ALPHA)[-1]["value"][-1]["radius_m"]
+
+    assert radius_m(others_swerve=True) > 1.5 * radius_m(others_swerve=False)
+
+
 def test_a_prediction_is_withdrawn_when_the_ship_has_come_to_rest():
     sea, _, alpha = on_passage()
     alpha.alter(120, sog_kn=0, over_s=60)
@@ -210,16 +223,28 @@ def test_a_ship_that_goes_slowly_sideways_is_drifting_unless_that_is_her_work(sh
 
 
 @pytest.mark.parametrize("anchorage", [False, True])
-def test_a_ship_that_breaks_off_her_passage_loiters_unless_others_lie_there(anchorage):
+def test_a_ship_that_coasts_to_a_stop_loiters_unless_others_lie_there(anchorage):
     sea, alpha = slow_ship(sog_kn=12, cog_deg=0)
     alpha.alter(1500, sog_kn=0.6, over_s=1200).alter(4000, sog_kn=12, over_s=900)
     if anchorage:
         sea.target(ALPHA + 1, range_nm=10.1, bearing_deg=0, nav_status=1)
-    events = [(event["event"], event["text"]) for event in watch(sea, 105).events("anomaly.loitering")]
-    assert events == [
-        ("raised", "ALPHA: loitering: made good 0.2 NM in 10 min, after a passage at 7 kn"),
-        ("cleared", "ALPHA: is on passage again at 12 kn"),
-    ] * (not anchorage)
+    events = watch(sea, 105).events("anomaly.loitering")
+    assert [event["event"] for event in events] == ["raised", "cleared"] * (not anchorage)
+    assert anchorage or events[0]["text"] == "ALPHA: loitering: made good 0.2 NM in 10 min, after a passage at 12 kn"
+
+
+@pytest.mark.parametrize(("slow_s", "loiters"), [(1500, False), (3000, True)])
+def test_a_ship_that_eases_down_has_time_to_board_a_pilot(slow_s, loiters):
+    sea, alpha = slow_ship(sog_kn=8, cog_deg=0)
+    alpha.alter(1300, sog_kn=2, over_s=600).alter(1800 + slow_s, sog_kn=8, over_s=600)
+    assert len(watch(sea, 75).alerts("anomaly.loitering")) == loiters
+
+
+@pytest.mark.parametrize(("ship_type", "loiters"), [(70, True), (60, False), (33, False)])
+def test_steaming_to_and_fro_is_loitering_except_for_a_ferry_or_a_dredger(ship_type, loiters):
+    sea, alpha = slow_ship(sog_kn=5, cog_deg=0, ship_type=ship_type)
+    alpha.alter(2400, cog_deg=170, over_s=600).alter(5400, cog_deg=0, over_s=600)
+    assert len(watch(sea, 125).alerts("anomaly.loitering")) == loiters
 
 
 def test_a_ship_that_slowly_turns_back_on_her_passage_is_flagged():

@@ -18,7 +18,7 @@ Weights = dict[str, jax.Array]
 Cell = Literal["gru", "rnn", "none"]
 
 STATE = 64
-GUIDE_WIDTH, SCENE_WIDTH, HEAD_WIDTH = 24, 96, 128
+GUIDE_WIDTH, SCENE_WIDTH, HEAD_WIDTH = 32, 160, 160
 RUNS = 2 * len(HORIZONS_S)
 """Ahead and starboard at each horizon. A guide's features begin with its own."""
 PRESENT = list(GUIDE).index("present")

@@ -77,7 +77,8 @@ def _with_motion(voyage: Voyage, every_s: float, rng: np.random.Generator) -> Vo
     time = _even_times(voyage, every_s) if every_s else voyage.time
     curve = Akima1DInterpolator(voyage.time, np.c_[voyage.point.real, voyage.point.imag], method="makima")
     scale_m = np.interp(time, voyage.time, voyage.scale_m)
-    return heard(voyage.mmsi, time, curve(time) @ [1, 1j], curve(time, 1) @ [1, 1j] * scale_m, scale_m, rng)
+    point, velocity = curve(time) @ [1, 1j], curve(time, 1) @ [1, 1j] * scale_m
+    return heard(voyage.mmsi, time, point, velocity, scale_m, rng)._replace(smoothed=True)
 
 
 def heard(mmsi: int, time: Array, point: Array, velocity: Array, scale_m: Array, rng: np.random.Generator) -> Voyage:

@@ -10,11 +10,11 @@ from forepeak import KNOT, Vessel
 from forepeak_export.anomaly.manoeuvres import LASTS_S, manoeuvred
 from forepeak_export.anomaly.voyages import Array, Voyage, in_time_order
 from forepeak_plugins.anomaly.features import FEATURES, GUIDE, HORIZONS_S, KINDS, MOTION
+from forepeak_plugins.anomaly.radii import UNDER_WAY_MS
 from forepeak_plugins.anomaly.track import PASSAGE_MS, SOFTENING_MS, Track
 from forepeak_plugins.anomaly.traffic import STEP_S, Traffic
 
 REAL = -1
-UNDER_WAY_MS = 3 * KNOT
 _ON_PASSAGE_S = 450.0  # A manoeuvre is laid only on a vessel that has been on passage for this long.
 _UNBROKEN_S = 200.0
 _SWEEP_S = 600.0
@@ -174,4 +174,6 @@ def _runs_m(voyage: Voyage, times: Array) -> Array:
     now = np.searchsorted(voyage.time, times)
     breaks = np.r_[0, np.cumsum(np.diff(voyage.time) > _UNBROKEN_S), -1]
     run_m = (np.interp(later, voyage.time, voyage.point) - voyage.point[now, None]) * voyage.scale_m[now, None]
-    return np.where(breaks[np.searchsorted(voyage.time, later)] == breaks[now, None], run_m, np.nan)
+    unbroken = breaks[np.searchsorted(voyage.time, later)] == breaks[now, None]
+    given_away = voyage.smoothed & np.less(HORIZONS_S, _UNBROKEN_S)
+    return np.where(unbroken & ~given_away, run_m, np.nan)

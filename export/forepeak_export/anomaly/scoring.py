@@ -8,11 +8,11 @@ import jax
 import numpy as np
 
 from forepeak_export.anomaly.network import STATE, Weights, forward
-from forepeak_export.anomaly.samples import UNDER_WAY_MS, Samples
-from forepeak_export.anomaly.training import COVERAGE
+from forepeak_export.anomaly.samples import Samples
 from forepeak_export.anomaly.voyages import Array
 from forepeak_plugins.anomaly.features import KINDS
 from forepeak_plugins.anomaly.network import EPISODE_S, JUDGES_AFTER_S, Calibration
+from forepeak_plugins.anomaly.radii import COVERAGE, UNDER_WAY_MS
 
 CAUGHT_WITHIN_S = 240.0
 _RATES_PER_100H = (0.25, 0.5, 1.0, 2.0, 3.0, 4.0, 6.0, 10.0, 20.0, 50.0)

@@ -10,13 +10,13 @@ import optax
 from jax.nn import softplus
 
 from forepeak import InputError
-from forepeak_export.anomaly.network import STATE, Outputs, Weights, forward
+from forepeak_export.anomaly.network import RUNS, STATE, Outputs, Weights, forward
 from forepeak_export.anomaly.samples import Samples
 from forepeak_export.anomaly.voyages import Array
 from forepeak_plugins.anomaly.features import FEATURES, HORIZONS_S, MOTION
+from forepeak_plugins.anomaly.radii import COVERAGE
 
-COVERAGE = 0.9
-FRESH_RATE, FINE_TUNING_RATE = 3e-3, 2e-4
+FRESH_RATE, FINE_TUNING_RATE = 4e-3, 2e-4
 DEADLINE_S = 230.0
 """A manoeuvre must be flagged this soon after its onset."""
 
@@ -25,6 +25,7 @@ _REAL_WINDOWS, _MANOEUVRES = 72, 24
 _MISS_COST = 0.12  # Of a missed manoeuvre, against a false alert in a window drawn at random.
 PLAIN_AFTER_S = 100.0  # From here on every step of a manoeuvre should be flagged, so that clear ones are flagged early.
 _WITHOUT_LANES = 0.06
+_WEIGHT_DECAY = 0.06
 _MIRROR = np.array([-1 if "starboard" in name else 1 for name in FEATURES], np.float32)
 _TYPICAL_ERROR = np.array([0.6, 0.8, 1.0, 1.3], np.float32)  # Evens out the horizons.
 
@@ -44,8 +45,7 @@ class _Batch(NamedTuple):
 
 
 def fitted(weights: Weights, samples: Samples, updates: int, rate: float, say: Callable[[str], None]) -> Weights:
-    schedule = optax.warmup_cosine_decay_schedule(0, rate, updates // 30, updates, rate / 100)
-    optimiser = optax.chain(optax.clip_by_global_norm(1.0), optax.adamw(schedule, b2=0.99, weight_decay=0.03))
+    optimiser = _optimiser(weights, updates, rate)
 
     @jax.jit
     def update(weights: Weights, moments: Any, batch: _Batch) -> tuple[Weights, Any, jax.Array, jax.Array]:
@@ -63,6 +63,17 @@ def fitted(weights: Weights, samples: Samples, updates: int, rate: float, say: C
             say(f"update {done:,} of {updates:,}: losses {np.mean(recent, axis=0).round(4)}")
             recent = []
     return weights
+
+
+def _optimiser(weights: Weights, updates: int, rate: float) -> Any:
+    """Muon for the hidden layers, where it needs far fewer updates than Adam, and Adam for the rest."""
+    schedule = optax.warmup_cosine_decay_schedule(0, rate, updates // 30, updates, rate / 100)
+    rules = {
+        "hidden": optax.contrib.muon(schedule, weight_decay=_WEIGHT_DECAY, consistent_rms=0.2),
+        "other": optax.adamw(schedule, b2=0.99, weight_decay=_WEIGHT_DECAY),
+    }
+    parts = {name: "hidden" if w.ndim == 2 and w.shape[1] > RUNS else "other" for name, w in weights.items()}
+    return optax.chain(optax.clip_by_global_norm(1.0), optax.multi_transform(rules, parts))
 
 
 class _Windows:

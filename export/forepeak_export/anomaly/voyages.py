@@ -32,9 +32,11 @@ class Voyage(NamedTuple):
     sog_kn: Array
     cog_deg: Array
     heading_deg: Array
+    smoothed: bool = False
+    """Its motion comes from a curve through sparse positions, and so gives away the next of them."""
 
     def take(self, chosen: Array | slice) -> "Voyage":
-        return Voyage(self.mmsi, *(column[chosen] for column in self[1:]))
+        return Voyage(self.mmsi, *(column[chosen] for column in self[1:-1]), self.smoothed)  # type: ignore[call-arg, arg-type]
 
     def stepped_velocity(self) -> Array:
         """Metres a second from each report's predecessor to it."""

@@ -12,14 +12,15 @@ from forepeak_plugins.anomaly.lingering import REMEMBERED_S
 from forepeak_plugins.anomaly.network import PREDICTS_AFTER_S, SHIPPED, Network
 from forepeak_plugins.anomaly.overlay import lanes_near
 from forepeak_plugins.anomaly.paths import Path, apart_m
+from forepeak_plugins.anomaly.radii import Radii
 from forepeak_plugins.anomaly.subject import Subject
 from forepeak_plugins.anomaly.track import Track
-from forepeak_plugins.anomaly.traffic import STEP_S, Traffic
+from forepeak_plugins.anomaly.traffic import FORGET_S, STEP_S, Traffic
 
 MAX_FOLLOWED = 1_500
 """Moving vessels. Beyond it only those within NEAR_M of own ship are taken on, up to twice as many."""
 NEAR_M = 12 * NM
-MAX_STEPS_PER_RUN = 150
+MAX_STEPS_PER_RUN = 120
 """The rest wait for the next run, so that a burst of reports never holds up the collision watch."""
 
 _SWEEP_S = 60.0
@@ -27,7 +28,7 @@ _STALE_S = 240.0
 
 
 class AnomalySettings(Settings, frozen=True):
-    false_alerts_per_100h: Annotated[float, Meta(ge=0.25, le=50)] = 4.0
+    false_alerts_per_100h: Annotated[float, Meta(ge=0.25, le=50)] = 2.5
     warn_within_nm: Annotated[float, Meta(ge=0)] = 1.0
     converging_nm: Annotated[float, Meta(ge=0)] = 0.1
     model: str | None = None
@@ -45,7 +46,7 @@ class Anomaly(Analyser):
         super().__init__(settings)
         self._network = Network(settings.model or SHIPPED)
         self._threshold = self._network.calibration.threshold(settings.false_alerts_per_100h)
-        self._traffic = Traffic()
+        self._traffic, self._radii = Traffic(), Radii(self._network.calibration.radius_factors)
         self._subjects: dict[int, Subject] = {}
         self._waiting: dict[int, Vessel] = {}
         self._swept_at: float | None = None
@@ -72,6 +73,8 @@ class Anomaly(Analyser):
                     self._subjects[vessel.mmsi] = Subject(self._network.blank_state)
                 due.append((vessel, track, self._subjects[vessel.mmsi]))
             elif subject := self._subjects.get(vessel.mmsi):
+                if subject.trial and (track := self._traffic.tracks.get(vessel.mmsi)):  # She has come to rest.
+                    subject.trial = self._radii.settle(subject.trial, track, vessel.fix_time)
                 said += self._anomalies(vessel, subject, picture)
         if due:
             said += self._step(due, picture)
@@ -91,14 +94,16 @@ class Anomaly(Analyser):
                 yield vessel
 
     def _step(self, due: list[tuple[Vessel, Track, Subject]], picture: Picture) -> Iterator[Fact | Finding]:
-        network, own_ship = self._network, picture.own_ship
+        network, radii, own_ship = self._network, self._radii, picture.own_ship
         states = [subject.state if track.watched_s else network.blank_state for _, track, subject in due]
         rows = [self._traffic.describe(track, vessel) for vessel, track, _ in due]
         for (vessel, track, subject), (answers, state) in zip(due, network.step(rows, states), strict=True):
             subject.state = state
             subject.judge(vessel.mmsi, track, answers, self._threshold, self._traffic.lanes)
             if track.age_s >= PREDICTS_AFTER_S:
-                path = subject.path = Path.predicted(vessel, track, answers, network.calibration.radius_factors)
+                path = subject.path = Path.predicted(vessel, track, answers, radii.factors)
+                trial = subject.trial and radii.settle(subject.trial, track, vessel.fix_time)
+                subject.trial = trial or radii.trial(path, track)
                 yield Fact("prediction", path.points(picture.now), vessel.mmsi)
                 if own_ship and vessel is not own_ship:
                     meeting = converging(self._path(own_ship, picture), path, self.settings.converging_nm, picture)
@@ -136,11 +141,12 @@ class Anomaly(Analyser):
         alerted = {mmsi or 0 for kind, mmsi, _ in picture.alerts if kind.startswith("anomaly.")}
         for mmsi in alerted - self._subjects.keys():  # After a restart, for a vessel too slow to be followed anew.
             self._subjects[mmsi] = Subject(self._network.blank_state)
+        remembered_s = REMEMBERED_S if len(self._subjects) < MAX_FOLLOWED else FORGET_S
         for mmsi, subject in list(self._subjects.items()):
             if subject.path and now - subject.path.start.fix_time >= _STALE_S:
                 subject.path = None
                 yield Fact("prediction", None, mmsi)
-            if now - subject.stepped_at > REMEMBERED_S and mmsi not in alerted:
+            if now - subject.stepped_at > remembered_s and mmsi not in alerted:
                 del self._subjects[mmsi]
         if own_ship:
             yield Fact("lanes", lanes_near(self._traffic.lanes, own_ship.lat, own_ship.lon))

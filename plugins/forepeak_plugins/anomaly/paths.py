@@ -32,14 +32,14 @@ class Path(NamedTuple):
     radii_m: list[float]
 
     @classmethod
-    def predicted(cls, vessel: Vessel, track: Track, answers: list[float], radius_factors: list[float]) -> "Path":
+    def predicted(cls, vessel: Vessel, track: Track, answers: list[float], factors: tuple[float, ...]) -> "Path":
         unit, runs = unit_velocity(track), answers[RUNS]
         unit_ms = abs(unit)
         reckoned = track.speed_ms / unit_ms
         offsets_m, radii_m = [], []
         for index, (after_s, log_radius) in enumerate(zip(HORIZONS_S, answers[LOG_RADII], strict=True)):
             offsets_m.append(complex(reckoned + runs[2 * index], runs[2 * index + 1]) * unit * after_s)
-            radii_m.append(max(math.exp(log_radius) * radius_factors[index] * unit_ms * after_s, _SMALLEST_RADIUS_M))
+            radii_m.append(max(math.exp(log_radius) * factors[index] * unit_ms * after_s, _SMALLEST_RADIUS_M))
         return cls(vessel, offsets_m, radii_m)
 
     @classmethod

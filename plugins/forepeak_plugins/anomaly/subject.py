@@ -11,6 +11,7 @@ from forepeak_plugins.anomaly.lanes import Lanes
 from forepeak_plugins.anomaly.lingering import Drift, Loiter
 from forepeak_plugins.anomaly.network import EPISODE_S, JUDGES_AFTER_S, KIND_LOGITS, LOG_ODDS
 from forepeak_plugins.anomaly.paths import Path
+from forepeak_plugins.anomaly.radii import Trial
 from forepeak_plugins.anomaly.track import MOVING_MS, Fix, Track
 
 DRIFTING, LOITERING = "anomaly.drifting", "anomaly.loitering"
@@ -51,12 +52,13 @@ class Episode:
 
 
 class Subject:
-    __slots__ = ("_drift", "_loiter", "checked_at", "episode", "path", "state", "stepped_at")
+    __slots__ = ("_drift", "_loiter", "checked_at", "episode", "path", "state", "stepped_at", "trial")
 
     def __init__(self, state: bytes) -> None:
         self.state = state
         """The GRU's."""
         self.path: Path | None = None
+        self.trial: Trial | None = None
         self.episode: Episode | None = None
         self.checked_at = self.stepped_at = -math.inf
         self._drift, self._loiter = Drift(), Loiter()
