@@ -46,7 +46,7 @@ class Ensemble(NamedTuple):
         ages = ((latest_year or 0) - years).fillna(0).to_numpy()
         trust = np.outer([1 - BLANKED_TRUST, BLANKED_TRUST], KEPT_EACH_YEAR**ages).ravel()
         kept = KEPT_EACH_YEAR ** (latest_year - self.latest_year) if latest_year and self.latest_year else 1
-        kinds = [slice(None), np.tile(accidents["collision"], 2)]
+        kinds: list[slice | np.ndarray] = [slice(None), np.tile(accidents["collision"].to_numpy(bool), 2)]
         filters = [[state.faded(kept) for state in states] for states in self.filters]
         for member, weights in enumerate(self.input_weights):
             nodes = hidden(inputs, weights)

@@ -39,7 +39,8 @@ def select_factors(blocks: Sequence[Array], outcomes: Array, seed: int) -> list[
 
     genetic = GA(GENOMES, BinaryRandomSampling(), crossover=UniformCrossover(), mutation=BitflipMutation())
     found = _best_first(lambda genome: error(tuple(genome.tolist())), len(blocks), (0, 1), genetic, GENERATIONS, seed)
-    return list(min(tuple(found[0].tolist()), (True,) * len(blocks), key=error))
+    best, everything = tuple(found[0].tolist()), (True,) * len(blocks)
+    return list(best if error(best) <= error(everything) else everything)
 
 
 def search_input_weights(inputs: Array, outcomes: Array, seed: int) -> list[Array]:

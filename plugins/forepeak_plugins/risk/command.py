@@ -51,7 +51,7 @@ def _read(chunk: Chunk, name: str, severity: Severity) -> list[Any]:
     if factor and not isinstance(factor, Choice):
         return read_numbers(chunk, name)
     words = read_words(chunk, name)
-    allowed = dict.fromkeys([*HAZARDS.get(name, ()), *(factor.words if factor else ())])
+    allowed = dict.fromkeys([*HAZARDS.get(name, ()), *(factor.words if isinstance(factor, Choice) else ())])
     if name == "ship_type":
         known_as = {word: word and (severity.ship_type(word) or word) for word in set(words)}
         words = [known_as[word] for word in words]

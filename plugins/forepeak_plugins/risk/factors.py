@@ -59,7 +59,7 @@ def encode(factors: Sequence[Factor], conditions: Conditions) -> NDArray[np.floa
     unknown = [None] * len(next(iter(conditions.values())))
     ship_types = np.array(conditions.get("ship_type", unknown), dtype=object)[:, None]
     is_main = {one: ship_types == one for one in {factor.main_type for factor in factors}}
-    blocks = []
+    blocks: list[NDArray[np.float64]] = []
     for factor in factors:
         inputs = factor.encode(conditions.get(factor.name, unknown))
         blocks += [inputs, inputs * is_main[factor.main_type]] if factor.main_type else [inputs]

@@ -79,7 +79,7 @@ class Neighbours(NamedTuple):
     family: NDArray[np.int64]
 
     def is_near(self, dimensions_m: NDArray[np.float64]) -> NDArray[np.bool_]:
-        return self.distance <= MAX_DISTANCE + _ROUNDING_M / dimensions_m[:, 1].clip(min=2)
+        return self.distance <= MAX_DISTANCE + _ROUNDING_M / np.maximum(dimensions_m[:, 1], 2)
 
 
 class Estimator:
@@ -95,7 +95,7 @@ class Estimator:
         """For each hull a tonnage, or why there is none. Dimensions are length, beam, draught and depth, or 0."""
         results: list[Tonnage | str] = ["length or beam is unknown"] * len(categories)
         rows_by_category: dict[str | None, list[int]] = {}
-        for row in dimensions_m[:, :2].all(axis=1).nonzero()[0].tolist():
+        for row in np.flatnonzero(dimensions_m[:, :2].all(axis=1)).tolist():
             rows_by_category.setdefault(categories[row], []).append(row)
         for category, rows in rows_by_category.items():
             for row, result in zip(rows, self._estimate_category(category, dimensions_m[rows]), strict=True):
