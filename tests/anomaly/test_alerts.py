@@ -247,6 +247,12 @@ def test_steaming_to_and_fro_is_loitering_except_for_a_ferry_or_a_dredger(ship_t
     assert len(watch(sea, 125).alerts("anomaly.loitering")) == loiters
 
 
+def test_a_ship_that_ends_her_wandering_with_a_passage_past_her_mark_is_not_flagged_again_and_again():
+    sea, alpha = slow_ship(sog_kn=4, cog_deg=0)
+    alpha.alter(5700, cog_deg=180, over_s=100).alter(5800, sog_kn=8, over_s=60)
+    assert len(watch(sea, 140).alerts("anomaly.loitering")) <= 1
+
+
 def test_a_ship_that_slowly_turns_back_on_her_passage_is_flagged():
     sea, alpha = slow_ship(sog_kn=12, cog_deg=0)
     alpha.alter(1500, cog_deg=175, over_s=1500)

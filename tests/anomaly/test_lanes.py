@@ -56,6 +56,24 @@ def test_lanes_and_berths_survive_a_restart():
     assert after.berths.near(51.001, 1.001, 3) == (True, False)
 
 
+@pytest.mark.parametrize(("heard_at_s", "age_s"), [(1260, 1260), (5000, 0), (300, 0)])
+def test_a_track_goes_on_after_a_quick_restart_but_not_after_a_long_one_or_on_another_clock(heard_at_s, age_s):
+    before, after = Traffic(), Traffic()
+    sail(before, 1)
+    after.restore(before.save())
+    vessel = Vessel(1, "class_a", heard_at_s, *moved(50, -1, 0, 12 * KNOT * 1260), 12.0, 0.0)
+    assert (track := after.follow(vessel)).age_s == age_s
+    if age_s:
+        assert after.describe(track, vessel) == before.describe(before.follow(vessel), vessel)
+
+
+def test_another_model_gets_the_lanes_back_but_not_the_tracks():
+    before, after = Traffic(), Traffic()
+    sail(before, 1)
+    after.restore(before.save(model=1), model=2)
+    assert (len(after.lanes.trails), after.tracks) == (1, {})
+
+
 def test_lanes_age_out():
     traffic = Traffic()
     sail(traffic, 1)

@@ -25,7 +25,7 @@ from forepeak_plugins.anomaly.traffic import Traffic
 
 MOST_STEPS = 6_000_000
 """Of all recordings together, which keeps training within 6 GB and half an hour."""
-_MOST_UPDATES, _FEWEST_UPDATES, _STEPS_PER_UPDATE = 20_000, 500, 100
+_MOST_UPDATES, _FEWEST_UPDATES, _STEPS_PER_UPDATE = 36_000, 500, 70
 _FEWEST_CALIBRATION_HOURS = 100
 _RIVAL_UPDATES = 6_000
 

@@ -13,6 +13,7 @@ from forepeak_plugins.anomaly.chart import lat_lon
 
 _UNBROKEN_S = 200.0
 _GLITCH_SHARE = 0.0005
+_HASTENED_SHARE = 0.12
 
 
 def lacks_motion(voyage: Voyage) -> bool:
@@ -23,6 +24,8 @@ def reheard(voyage: Voyage, rng: np.random.Generator) -> Voyage:
     draw = rng.random()
     if lacks_motion(voyage):
         return voyage if draw < 0.3 else _with_motion(voyage, rng.choice([0, 0, 20, 30]), rng)
+    if rng.random() < _HASTENED_SHARE:
+        voyage = _hastened(voyage, rng.uniform(1.3, 2.4))
     voyage = _with_glitches(voyage, rng)
     if draw < 0.45:
         return voyage
@@ -48,6 +51,12 @@ def in_miniature(voyages: list[Voyage], size: float) -> list[Voyage]:
         scale_m = np.cos(np.radians(lat_lon(point, np)[0]))
         small.append(voyage._replace(time=voyage.time * size, point=point, scale_m=scale_m))
     return small
+
+
+def _hastened(voyage: Voyage, factor: float) -> Voyage:
+    """The same track at the pace of a fast craft, of which few recordings hold speed and course."""
+    sog_kn = np.where(voyage.sog_kn > 1, (voyage.sog_kn * factor).round(1), voyage.sog_kn)
+    return voyage._replace(time=voyage.time[0] + (voyage.time - voyage.time[0]) / factor, sog_kn=sog_kn)
 
 
 def _thinned(voyage: Voyage, every_s: float) -> Voyage:

@@ -13,7 +13,7 @@ from forepeak_plugins.anomaly.network import PREDICTS_AFTER_S, SHIPPED, Network
 from forepeak_plugins.anomaly.overlay import lanes_near
 from forepeak_plugins.anomaly.paths import Path, apart_m
 from forepeak_plugins.anomaly.radii import Radii
-from forepeak_plugins.anomaly.subject import Subject
+from forepeak_plugins.anomaly.subject import Subject, Thresholds
 from forepeak_plugins.anomaly.track import Track
 from forepeak_plugins.anomaly.traffic import FORGET_S, STEP_S, Traffic
 
@@ -25,6 +25,7 @@ MAX_STEPS_PER_RUN = 120
 
 _SWEEP_S = 60.0
 _STALE_S = 240.0
+_RESTLESS_SHARE = 0.25  # Of the rate of false alerts.
 
 
 class AnomalySettings(Settings, frozen=True):
@@ -45,7 +46,8 @@ class Anomaly(Analyser):
     def __init__(self, settings: AnomalySettings) -> None:
         super().__init__(settings)
         self._network = Network(settings.model or SHIPPED)
-        self._threshold = self._network.calibration.threshold(settings.false_alerts_per_100h)
+        threshold, rate = self._network.calibration.threshold, settings.false_alerts_per_100h
+        self._thresholds = Thresholds(threshold(rate), threshold(rate * _RESTLESS_SHARE))
         self._traffic, self._radii = Traffic(), Radii(self._network.calibration.radius_factors)
         self._subjects: dict[int, Subject] = {}
         self._waiting: dict[int, Vessel] = {}
@@ -57,10 +59,10 @@ class Anomaly(Analyser):
                 raise InputError(f"anomaly.lanes: cannot use {settings.lanes}: {error}") from error
 
     def save(self) -> bytes:
-        return self._traffic.save()
+        return self._traffic.save(self._network.checksum)
 
     def restore(self, state: bytes) -> None:
-        self._traffic.restore(state)
+        self._traffic.restore(state, self._network.checksum)
 
     def analyse(self, picture: Picture) -> list[Fact | Finding]:
         said: list[Fact | Finding] = []
@@ -70,7 +72,7 @@ class Anomaly(Analyser):
                 self._waiting[vessel.mmsi] = vessel
             elif track := self._traffic.follow(vessel):
                 if vessel.mmsi not in self._subjects:
-                    self._subjects[vessel.mmsi] = Subject(self._network.blank_state)
+                    self._subjects[vessel.mmsi] = Subject()
                 due.append((vessel, track, self._subjects[vessel.mmsi]))
             elif subject := self._subjects.get(vessel.mmsi):
                 if subject.trial and (track := self._traffic.tracks.get(vessel.mmsi)):  # She has come to rest.
@@ -95,11 +97,11 @@ class Anomaly(Analyser):
 
     def _step(self, due: list[tuple[Vessel, Track, Subject]], picture: Picture) -> Iterator[Fact | Finding]:
         network, radii, own_ship = self._network, self._radii, picture.own_ship
-        states = [subject.state if track.watched_s else network.blank_state for _, track, subject in due]
+        states = [track.state or network.blank_state for _, track, _ in due]
         rows = [self._traffic.describe(track, vessel) for vessel, track, _ in due]
         for (vessel, track, subject), (answers, state) in zip(due, network.step(rows, states), strict=True):
-            subject.state = state
-            subject.judge(vessel.mmsi, track, answers, self._threshold, self._traffic.lanes)
+            track.state = state
+            subject.judge(vessel, track, answers, self._thresholds, self._traffic.lanes)
             if track.age_s >= PREDICTS_AFTER_S:
                 path = subject.path = Path.predicted(vessel, track, answers, radii.factors)
                 trial = subject.trial and radii.settle(subject.trial, track, vessel.fix_time)
@@ -140,7 +142,7 @@ class Anomaly(Analyser):
         self._swept_at = now
         alerted = {mmsi or 0 for kind, mmsi, _ in picture.alerts if kind.startswith("anomaly.")}
         for mmsi in alerted - self._subjects.keys():  # After a restart, for a vessel too slow to be followed anew.
-            self._subjects[mmsi] = Subject(self._network.blank_state)
+            self._subjects[mmsi] = Subject()
         remembered_s = REMEMBERED_S if len(self._subjects) < MAX_FOLLOWED else FORGET_S
         for mmsi, subject in list(self._subjects.items()):
             if subject.path and now - subject.path.start.fix_time >= _STALE_S:

@@ -29,7 +29,7 @@ WANDERING_S, CLEAR_M = 7200.0, 3 * NM
 REMEMBERED_S = 6 * 3600.0
 """How long a vessel is watched for loitering after she was last heard moving."""
 
-_AFLOAT_KN = 0.2  # Less may be a berth that no other vessel has shown us.
+_AFLOAT_KN, _AFLOAT_M = 0.2, 100.0  # Less may be a berth that no other vessel has shown us.
 _NOT_UNDER_COMMAND = 2
 _UNDER_WAY = (0, _NOT_UNDER_COMMAND, 8, 15)  # Merchant ships also say "sailing", or leave it undefined.
 _EXPLAINED_BY_STATUS = (1, 3, 5, 7, 11, 12)  # At anchor, restricted, moored, fishing, towing.
@@ -52,7 +52,7 @@ class Drift:
         sog_kn, ease = vessel.sog_kn, 0.6 if standing else 1.0
         if sog_kn is None or not DRIFT_KN[0] * ease <= sog_kn <= DRIFT_KN[1]:
             return None
-        if vessel.heading_deg is None or vessel.cog_deg is None or _works_slowly(vessel):
+        if vessel.heading_deg is None or vessel.cog_deg is None or at_work(vessel):
             return None
         off_deg = abs(signed_deg(vessel.cog_deg - vessel.heading_deg))
         if not DRIFT_OFF_HEADING_DEG[0] * ease <= off_deg <= DRIFT_OFF_HEADING_DEG[1]:
@@ -93,16 +93,16 @@ class Loiter:
 
     def check(self, vessel: Vessel, berths: Berths, standing: bool) -> Explanation | None:
         sog_kn = vessel.sog_kn
-        if vessel.nav_status not in _UNDER_WAY or _works_slowly(vessel):
+        if vessel.nav_status not in _UNDER_WAY or at_work(vessel):
             self._leg_start = self._passage = self._slow_start = self._mark = None
             return None
         if sog_kn is None:
             return None
         self._follow_passage(vessel, sog_kn)
-        if self._passage is vessel and standing:
-            self._mark = vessel
-            return Explanation(f"is on passage again at {sog_kn:.0f} kn", {})
         wandering = self._wandering(vessel, sog_kn, berths)
+        if self._passage is vessel:
+            self._mark = vessel if standing else self._mark
+            return Explanation(f"is on passage again at {sog_kn:.0f} kn", {}) if standing else None
         if sog_kn < SLOW_KN or (self._slow_start and sog_kn < 1.5 * SLOW_KN):
             return self._idling(vessel, sog_kn, berths, standing) or wandering
         self._slow_start = None
@@ -131,12 +131,13 @@ class Loiter:
             self._passage = self._slow_start = None
             return None
         start = self._slow_start = self._slow_start or vessel
-        over_s, afloat = vessel.fix_time - start.fix_time, sog_kn >= _AFLOAT_KN
+        over_s, made_good_m = vessel.fix_time - start.fix_time, _apart_m(start, vessel)
+        afloat = sog_kn >= _AFLOAT_KN and made_good_m > _AFLOAT_M
         declared = vessel.nav_status == _NOT_UNDER_COMMAND and over_s >= DECLARED_S
         wait_s = BROKEN_DOWN_S if start.fix_time - self._fast_at <= COASTING_S else BROKEN_OFF_S
         if self._passage and (declared or (afloat and over_s >= wait_s)):
             return _loitering(start, vessel, f", after a passage at {self._passage_kn:.0f} kn")
-        idle = over_s >= IDLE_S and SWINGING_M < _apart_m(start, vessel) < IDLE_KN * KNOT * over_s
+        idle = over_s >= IDLE_S and SWINGING_M < made_good_m < IDLE_KN * KNOT * over_s
         return _loitering(start, vessel) if standing or idle or (declared and afloat) else None
 
     def _wandering(self, vessel: Vessel, sog_kn: float, berths: Berths) -> Explanation | None:
@@ -178,7 +179,8 @@ def _turn_deg(first: Vessel, second: Vessel) -> float:
     return 0.0 if first.cog_deg is None or second.cog_deg is None else abs(signed_deg(second.cog_deg - first.cog_deg))
 
 
-def _works_slowly(vessel: Vessel) -> bool:
+def at_work(vessel: Vessel) -> bool:
+    """Whether her trade or her status explains slow going and sharp turns."""
     return vessel.nav_status in _EXPLAINED_BY_STATUS or (vessel.particulars.ship_type or 0) // 10 in _WORKING_DECADES
 
 

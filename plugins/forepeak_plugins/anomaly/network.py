@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import struct
+import zlib
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -51,6 +52,7 @@ class Network:
     def __init__(self, path: Path | str) -> None:
         self.model = Model(path, "anomaly", FEATURES)
         self.calibration = msgspec.convert(self.model.details, Calibration)
+        self.checksum = zlib.crc32(Path(path).read_bytes())
         self.blank_state = bytes(4 * self.calibration.state_size)
 
     def step(self, rows: Sequence[list[float]], states: Sequence[bytes]) -> list[tuple[list[float], bytes]]:

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from forepeak import KNOT, Picture, Vessel
 from forepeak_plugins.anomaly.berths import Berths
 from forepeak_plugins.anomaly.explanation import Explanation, explain, onset
 from forepeak_plugins.anomaly.features import KINDS, guides_at
 from forepeak_plugins.anomaly.lanes import Lanes
-from forepeak_plugins.anomaly.lingering import Drift, Loiter
+from forepeak_plugins.anomaly.lingering import Drift, Loiter, at_work
 from forepeak_plugins.anomaly.network import EPISODE_S, JUDGES_AFTER_S, KIND_LOGITS, LOG_ODDS
 from forepeak_plugins.anomaly.paths import Path
 from forepeak_plugins.anomaly.radii import Trial
@@ -22,6 +23,13 @@ _TURNS = ("deviation", "erratic")
 _TURN_SHOWS_S = 110.0  # Any sooner, a turn to a new course, a circle and a zigzag all look alike.
 _BRIEF_WAIT_S = 45.0  # When reports are further apart than this, the alert does not wait for the next.
 _RETOLD_S = 330.0  # The text follows the manoeuvre for this long, and then stands.
+_RESTLESS_S = 7200.0
+
+
+class Thresholds(NamedTuple):
+    usual: float
+    restless: float
+    """For a vessel that manoeuvres for a living, or that was flagged within _RESTLESS_S."""
 
 
 class Episode:
@@ -52,26 +60,27 @@ class Episode:
 
 
 class Subject:
-    __slots__ = ("_drift", "_loiter", "checked_at", "episode", "path", "state", "stepped_at", "trial")
+    __slots__ = ("_drift", "_loiter", "checked_at", "episode", "flagged_at", "path", "stepped_at", "trial")
 
-    def __init__(self, state: bytes) -> None:
-        self.state = state
-        """The GRU's."""
+    def __init__(self) -> None:
         self.path: Path | None = None
         self.trial: Trial | None = None
         self.episode: Episode | None = None
-        self.checked_at = self.stepped_at = -math.inf
+        self.checked_at = self.stepped_at = self.flagged_at = -math.inf
         self._drift, self._loiter = Drift(), Loiter()
 
-    def judge(self, mmsi: int, track: Track, answers: list[float], threshold: float, lanes: Lanes) -> None:
+    def judge(self, vessel: Vessel, track: Track, answers: list[float], thresholds: Thresholds, lanes: Lanes) -> None:
         """Take the network's answers for the latest step."""
         time, log_odds = track.times[-1], answers[LOG_ODDS]
         self.stepped_at = time
-        if log_odds > threshold and track.age_s >= JUDGES_AFTER_S:
-            self.episode = self.episode or Episode()
-            self.episode.flagged_at, self.episode.probability = time, 1 / (1 + math.exp(-log_odds))
+        if log_odds > thresholds.usual and track.age_s >= JUDGES_AFTER_S:
+            restless = at_work(vessel) or time - self.flagged_at < _RESTLESS_S
+            if self.episode or not restless or log_odds > thresholds.restless:
+                self.episode = self.episode or Episode()
+                self.flagged_at = self.episode.flagged_at = time
+                self.episode.probability = 1 / (1 + math.exp(-log_odds))
         if self.episode and len(track.times) > 1:
-            self.episode.tell(mmsi, track, answers[KIND_LOGITS], lanes)
+            self.episode.tell(vessel.mmsi, track, answers[KIND_LOGITS], lanes)
 
     def anomalies(self, vessel: Vessel, picture: Picture, berths: Berths) -> Iterator[tuple[str, Explanation, float]]:
         """Each kind of alert that holds for the vessel now, and for how long it stands if no more is heard."""

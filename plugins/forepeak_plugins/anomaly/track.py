@@ -4,11 +4,14 @@ import cmath
 import copy
 import math
 from bisect import bisect_right
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Annotated, NamedTuple
+
+import msgspec
 
 from forepeak import KNOT, Vessel
 from forepeak_plugins.anomaly.chart import WIDTH, plot
-from forepeak_plugins.anomaly.lanes import Trail
+from forepeak_plugins.anomaly.lanes import Lanes, Trail
 
 HISTORY_S = 600.0
 LONGEST_GAP_S = 370.0
@@ -23,6 +26,7 @@ SOFTENING_MS = 0.5
 """Added to speeds before they are compared, so that ratios stay finite and calm near a stop."""
 
 _HABIT_S = (600.0, 3600.0)
+_SAVED = ("begun_at", "moving_at", "next_point_at", "scale_m", "slow_at", "speed_ms", "watched_s")
 
 
 class Fix(NamedTuple):
@@ -38,10 +42,18 @@ class Fix(NamedTuple):
         return max(math.exp(self.pace) - SOFTENING_MS, 0.0)
 
 
+class SavedTrack(msgspec.Struct, array_like=True):
+    fixes: Annotated[list[tuple[float, float, float, float, float]], msgspec.Meta(min_length=1)]
+    habits: list[float]
+    numbers: list[float]
+    trail_number: int
+    state: bytes
+
+
 class Track:
     __slots__ = (
         "begun_at", "derived", "fixes", "habits", "moving_at", "next_point_at", "scale_m", "slow_at", "speed_ms",
-        "times", "trail", "watched_s",
+        "state", "times", "trail", "watched_s",
     )  # fmt: skip
 
     def __init__(self, vessel: Vessel) -> None:
@@ -49,6 +61,8 @@ class Track:
         self.habits = [0.0] * 8
         """Mean changes of pace and course over each of _HABIT_S, the largest of late, then mean and top pace."""
         self.watched_s = 0.0
+        self.state = b""
+        """The GRU's, once it has been stepped."""
         self._begin(vessel, point)
 
     def fork(self) -> "Track":
@@ -56,6 +70,21 @@ class Track:
         twin = copy.copy(self)
         twin.fixes, twin.times = self.fixes.copy(), self.times.copy()
         return twin
+
+    def saved(self) -> SavedTrack:
+        fixes = [(time, point.real, point.imag, pace, course) for time, point, pace, course in self.fixes]
+        trail_number = self.trail.number if self.trail else 0
+        return SavedTrack(fixes, self.habits, list(attrgetter(*_SAVED)(self)), trail_number, self.state)
+
+    @classmethod
+    def restored(cls, saved: SavedTrack, lanes: Lanes) -> "Track":
+        track = cls.__new__(cls)
+        track.fixes = [Fix(time, complex(north, east), *motion) for time, north, east, *motion in saved.fixes]
+        track.times = [fix.time for fix in track.fixes]
+        track.habits, track.state, track.trail = saved.habits, saved.state, lanes.trails.get(saved.trail_number)
+        for name, value in zip(_SAVED, saved.numbers, strict=True):
+            setattr(track, name, value)
+        return track
 
     @property
     def age_s(self) -> float:
