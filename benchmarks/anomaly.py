@@ -14,7 +14,7 @@ from forepeak import KNOT, Picture, Vessel, moved
 from forepeak.testing import replay
 from forepeak_plugins.anomaly.analyser import Anomaly, AnomalySettings
 from forepeak_plugins.anomaly.chart import plot
-from forepeak_plugins.anomaly.lanes import MAX_POINTS
+from forepeak_plugins.anomaly.lanes import MAX_POINTS, MAX_TRAILS
 from forepeak_plugins.anomaly.traffic import Traffic
 
 SPEED_KN, REPORT_S = 12.0, 20
@@ -81,7 +81,7 @@ def main() -> None:
     for vessels in 1, 10, 100, 1000, 10_000:
         figures = run_us(vessels, None), run_us(vessels, lane), run_us(vessels, None, 0.0)
         print(f"{vessels:>12,}", *(f"{figure:>14,.0f}" for figure in figures))
-    full, analyser = with_lane(MAX_POINTS // 120, 120), Anomaly(AnomalySettings())
+    full, analyser = with_lane(MAX_TRAILS, MAX_POINTS // MAX_TRAILS), Anomaly(AnomalySettings())
     start = time.process_time()
     analyser.restore(full)
     restored = time.process_time()

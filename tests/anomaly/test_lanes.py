@@ -85,9 +85,9 @@ def test_lanes_age_out():
 
 def test_a_full_memory_drops_its_oldest_and_stays_under_20_mb():
     traffic = Traffic()
-    for mmsi in range(lanes.MAX_POINTS // 100 + 50):
+    for mmsi in range(lanes.MAX_POINTS // 200 + 50):
         trail = None
-        for index in range(100):
+        for index in range(200):
             trail = traffic.lanes.extend(trail, mmsi, complex(index * 200, mmsi * 50))
     for place in range(MAX_PLACES + 50):
         traffic.berths.mark(10, place / 90, place)

@@ -15,7 +15,7 @@ POINT_S = 30.0
 GUIDES = 5
 MAX_POINTS = 480_000
 """4,000 vessel-hours."""
-MAX_TRAILS = 8_000
+MAX_TRAILS = 3_200
 MAX_AGE_S = 90 * 86_400
 CELL = 800.0
 """In chart units: 800 m at the equator and 400 m at 60 degrees."""
