@@ -36,7 +36,7 @@ COMMANDS = {
 EXTRAS = {
     "shore": ("fastapi", "jinja2", "sqlalchemy", "starlette", "uvicorn"),
     "postgres": ("psycopg",),
-    "train": ("jax", "matplotlib", "onnx", "optax", "pandas", "pymoo", "scipy", "skl2onnx", "sklearn"),
+    "train": ("jax", "matplotlib", "onnx", "optax", "pandas", "pymoo", "scipy", "sklearn"),
 }
 
 
