@@ -132,7 +132,7 @@ class Summary(Struct, frozen=True):
         track = sorted(part(record, "track", list[tuple[Seconds, Lat, Lon]], []), reverse=True)
         if fix and not (track and track[-1][1:] == (fix.lat, fix.lon)):
             track.append((0, fix.lat, fix.lon))
-        close_passes = part(record, "plugins.collision.close_passes", list[ClosePass], [])
+        close_passes: list[ClosePass] = part(record, "plugins.collision.close_passes", list[ClosePass], [])
         return cls(
             period_s=part(record, "period_s", Seconds, 0.0),
             name=part(record, "name", str, None),
