@@ -76,7 +76,7 @@ class Replay:
             engine.due = math.ceil(until)
 
 
-_SILENCE = Finding("agent.no_data", "alarm", "The recording has a gap: nothing is being heard")
+_SILENCE = Finding("agent.no_data", "alarm", "The recording has a gap: it has no report timed in this stretch")
 
 
 def with_own_ship(config: Config, mmsi: int | None) -> Config:

@@ -8,6 +8,7 @@ from typing import Any
 import click
 import matplotlib as mpl
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. The first is for our model.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
@@ -21,7 +22,7 @@ PANEL_INCHES = (5.0, 3.8)
 def plot(path: Path, rows: int = 1, columns: int = 1, inches: tuple[float, float] = PANEL_INCHES) -> Iterator[Any]:
     """Give a flat array of axes to draw on, each `inches` wide and high, and then save them as one picture."""
     with mpl.rc_context():
-        mpl.rc("axes", prop_cycle=mpl.cycler(color=COLOURS), grid=True, axisbelow=True)
+        mpl.rc("axes", prop_cycle=cycler(color=COLOURS), grid=True, axisbelow=True)
         mpl.rc("axes", titlelocation="left", titlesize=11, titleweight="bold")
         mpl.rc("axes.spines", top=False, right=False)
         mpl.rc("grid", color="#e5e7eb")

@@ -7,9 +7,9 @@ import time
 from pathlib import Path
 
 import pytest
-from daemon import daemon, forepeak, json_lines  # noqa: F401
 
 import forepeak as api
+from daemon import daemon, forepeak, json_lines  # noqa: F401
 from forepeak import testing
 
 CHECKOUT = Path(__file__).parents[2]

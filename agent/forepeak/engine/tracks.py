@@ -84,10 +84,11 @@ class Tracks:
             expendability = np.hypot(*offsets_m(own_ship.lat, own_ship.lon, columns.lat, columns.lon))
         furthest = np.argsort(expendability)[-int(self.capacity * _EVICTED_SHARE) :]
         for vessel in [columns.vessels[row] for row in furthest.tolist()]:
-            if vessel is not self.targets.get(vessel.mmsi):
-                self._drop_twin(vessel.mmsi)
+            mmsi = vessel.mmsi
+            if self.targets.get(mmsi) is not vessel:
+                self._drop_twin(mmsi)
             else:
-                self.remove(vessel.mmsi)
+                self.remove(mmsi)
                 self._dropped["too many targets"] += 1
 
     def remove(self, mmsi: int) -> None:
