@@ -93,7 +93,8 @@ def main() -> None:
         f"full lanes: {len(full) / 1e6:.1f} MB saved, {tracemalloc.get_traced_memory()[0] / 1e6:.1f} MB in memory, "
         f"{(restored - start) * 1e3:.0f} ms to restore, {(saved - restored) * 1e3:.0f} ms to save"
     )
-    analyser, before = Anomaly(AnomalySettings()), tracemalloc.get_traced_memory()[0]
+    analyser = Anomaly(AnomalySettings())
+    before = tracemalloc.get_traced_memory()[0]
     for now in range(0, 660, 2):
         due = convoy(now, 1000, 3000)
         analyser.analyse(picture(now, {mmsi: v for mmsi, v in due.items() if mmsi % 10 == now // 2 % 10}))
