@@ -36,7 +36,7 @@ def test_after_a_power_cut_the_ship_and_her_acknowledgement_are_back_and_nothing
     until(lambda: not daemon.alert("collision").unconfirmed and daemon.view().targets)
     assert (daemon.alert("collision").number, daemon.alert("collision").acknowledged) == (number, True)
     assert [record["event"] for record in daemon.logged("--kind", "collision")] == ["raised", "acknowledged"]
-    assert "power cut" in ashore.alert("agent.restart")["text"]
+    assert "being killed" in ashore.alert("agent.restart")["text"]
 
 
 def test_status_shows_the_watch_and_fails_while_it_is_blind(daemon):
