@@ -19,9 +19,10 @@ from forepeak.testing import Scenario
 FOREPEAK = [sys.executable, "-m", "forepeak"]
 
 
-def forepeak(*arguments, check=True, **options):
+def forepeak(*arguments, check=True, prefix=(), **options):
     """Run a command as a user would."""
-    done = subprocess.run([*FOREPEAK, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
+    command = [*prefix, *FOREPEAK, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
     assert not check or done.returncode == 0, done.stderr
     return done
 

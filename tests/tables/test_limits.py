@@ -2,7 +2,6 @@
 
 import gzip
 import lzma
-import resource
 import zipfile
 
 import pytest
@@ -16,7 +15,7 @@ TRACKS, COUNTS = b"mmsi,time,lat,lon\n", b"time,count\n"
 
 
 def capped(*arguments):
-    return forepeak(*arguments, check=False, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, [CAP_BYTES] * 2))
+    return forepeak(*arguments, check=False, prefix=["prlimit", f"--as={CAP_BYTES}"])
 
 
 def with_endless_line(path, before, after=b""):
