@@ -18,6 +18,7 @@ from forepeak_export.anomaly.samples import Samples, sampled
 from forepeak_export.anomaly.training import FINE_TUNING_RATE, FRESH_RATE, fitted
 from forepeak_export.anomaly.voyages import in_time_order, read_voyages, recordings_in
 from forepeak_export.onnx_file import save_model
+from forepeak_export.options import out_option
 from forepeak_plugins.anomaly.analyser import Anomaly
 from forepeak_plugins.anomaly.features import FEATURES
 from forepeak_plugins.anomaly.network import SHIPPED, Network
@@ -35,7 +36,7 @@ _say = functools.partial(click.echo, err=True)
 
 @click.command()
 @_RECORDINGS
-@click.option("--out", type=Path, help="The file to write.  [default: anomaly.onnx, or lanes.bin]")
+@out_option(None, "The file to write.  [default: anomaly.onnx, or lanes.bin]")
 @click.option("--fine-tune", is_flag=True, help="Start from the model in use, not from scratch.")
 @click.option("--updates", type=click.IntRange(30), help="How long to train. By default it follows the amount of data.")
 @click.option("--lanes-only", is_flag=True, help="Train no model, but write the lanes of these recordings.")

@@ -129,9 +129,8 @@ def _prediction_losses(outputs: Outputs, outcome: jax.Array, judged: jax.Array, 
     """The distance missed by, and the pinball loss whose best answer is the radius that holds COVERAGE."""
     real = np.s_[:, :_REAL_WINDOWS]
     known = ~jnp.isnan(outcome[real][..., ::2]) & judged[real][..., None]
-    under_way = (
-        jnp.minimum((batch.speed_ms[real] + 0.5) / 4, 1) ** 2
-    )  # A run is no measure of a vessel that barely moves.
+    # A run is no measure of a vessel that barely moves.
+    under_way = jnp.minimum((batch.speed_ms[real] + 0.5) / 4, 1) ** 2
     weight = known * (under_way * batch.weight)[..., None] / known.size
     miss = outputs.runs[real] - jnp.nan_to_num(outcome[real])
     error = jnp.sqrt(miss[..., ::2] ** 2 + miss[..., 1::2] ** 2 + 1e-6)

@@ -11,6 +11,7 @@ from forepeak_export.flow.graph import svr_graph
 from forepeak_export.flow.scores import MODEL, RIVAL, Backtest, has_statsforecast
 from forepeak_export.flow.training import train_svr
 from forepeak_export.onnx_file import save_model
+from forepeak_export.options import out_option
 from forepeak_export.plots import GREY, plot
 from forepeak_plugins.flow.analyser import TrafficFlow
 from forepeak_plugins.flow.counts import STEP_WORDS, Counts, read_counts
@@ -26,7 +27,7 @@ _data = click.argument("data", nargs=-1, required=True, type=click.Path(exists=T
 
 @click.command("flow")
 @_data
-@click.option("--out", type=Path, default="flow.onnx", show_default=True, help="The model file to write.")
+@out_option("flow.onnx")
 @click.option("--until", metavar="DATE", help="Train only on counts before this date.")
 @configured
 def train(config: Config, data: tuple[Path, ...], out: Path, until: str | None) -> None:

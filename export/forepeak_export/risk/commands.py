@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.model_selection import KFold
 
 from forepeak import Config, InputError, configured
+from forepeak_export.options import out_option
 from forepeak_export.risk import evaluation, graph
 from forepeak_export.risk.accidents import check_learnable, check_words, read_accidents
 from forepeak_export.risk.ensemble import MIN_COLLISIONS, fit
@@ -23,7 +24,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 @click.command()
 @click.argument("tables", nargs=-1, required=True, type=_FILE)
-@click.option("--out", type=Path, default="risk.onnx", show_default=True, help="The model file to write.")
+@out_option("risk.onnx")
 @click.option("--update", is_flag=True, help="Fold the records into the model in use, instead of starting afresh.")
 @configured
 def train(config: Config, tables: Sequence[Path], out: Path, update: bool) -> None:

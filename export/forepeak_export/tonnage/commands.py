@@ -7,6 +7,7 @@ import click
 import pandas as pd
 
 from forepeak import Config, InputError, configured
+from forepeak_export.options import out_option
 from forepeak_export.tonnage import evaluation, training
 from forepeak_export.tonnage.ships import class_tables, read_design_ships, read_ships
 from forepeak_plugins.tonnage.analyser import TonnageAnalyser
@@ -20,7 +21,7 @@ _CLASSES = click.option("--classes", type=_FILE, help="Tonnage classes with thei
 
 @click.command()
 @click.argument("tables", nargs=-1, required=True, type=_FILE)
-@click.option("--out", type=Path, default="tonnage.onnx", show_default=True, help="The model file to write.")
+@out_option("tonnage.onnx")
 @_CLASSES
 @configured
 def train(config: Config, tables: Sequence[Path], out: Path, classes: Path | None) -> None:
