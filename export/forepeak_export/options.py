@@ -1,15 +1,18 @@
 """What the commands that train share."""
 
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
 from forepeak import InputError
 
+_Command = TypeVar("_Command", bound=Callable[..., Any])
 
-def out_option(default: str | None, about: str = "The model file to write.") -> Any:
+
+def out_option(default: str | None, about: str = "The model file to write.") -> Callable[[_Command], _Command]:
     kind = click.Path(dir_okay=False, writable=True, path_type=Path)
     return click.option("--out", type=kind, default=default, show_default=True, help=about, callback=_checked)
 
