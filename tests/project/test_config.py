@@ -57,6 +57,13 @@ def test_a_mistyped_setting_is_refused_by_name(setting, message):
         ("[input\n", "line 1"),
         ('[input]\nports = ["ftp://mast"]', "no enabled input reads ftp://mast"),
         ("[input]\nports = []", "input.ports"),
+        ('[zones]\nfile = "absent.geojson"', "absent.geojson"),
+        ('[anomaly]\nmodel = "absent.onnx"', "absent.onnx"),
+        ('[tonnage]\nregister = "absent.csv"', "absent.csv"),
+        ('[display]\ntoken_file = "absent.token"', "absent.token"),
+        ("[command]\nenabled = true", "command.run is empty"),
+        ('[mqtt]\nenabled = true\nusername = "ship"\npassword_file = "absent.txt"', "absent.txt"),
+        ('[shore]\nurl = "https://127.0.0.1"\ntoken_file = "absent.token"', "token file cannot be read"),
         ("max_targets = 200", "outside any table"),
     ],
 )

@@ -7,7 +7,7 @@ import click
 from forepeak.api.errors import InputError
 from forepeak.cli.options import config_options
 from forepeak.config import Config, sample_config
-from forepeak.daemon.loop import check_config
+from forepeak.daemon.config_check import check_config
 
 
 @click.group()
@@ -19,7 +19,7 @@ def config() -> None:
 @click.argument("file", required=False, type=Path)
 @config_options
 def check(file: Path | None, config_file: Path | None, overrides: tuple[str, ...]) -> None:
-    """Exit with an error that names the setting, unless the daemon would start and run every plugin."""
+    """Exit with an error that names the setting, unless the daemon would start and load every plugin."""
     loaded = Config.load(file or config_file, overrides)
     registry = check_config(loaded)
     for name, why in registry.failed.items():

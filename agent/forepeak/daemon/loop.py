@@ -1,6 +1,5 @@
 """The daemon: lines in as they come, a tick each second."""
 
-import contextlib
 import gc
 import logging
 import math
@@ -16,6 +15,7 @@ from forepeak.api.findings import Finding, Record
 from forepeak.api.messages import Fix, Position
 from forepeak.api.plugin import Output
 from forepeak.config import Config
+from forepeak.daemon.config_check import check_config
 from forepeak.daemon.control import serve_control
 from forepeak.daemon.crashes import Crashes
 from forepeak.daemon.feeds import Feed, feed_findings, feed_health
@@ -167,15 +167,6 @@ class Daemon:
             self._uplink.stop()
         self._crashes.stopped_cleanly(forgive=self._reloading)
         self._keeper.close()
-
-
-def check_config(config: Config) -> Registry:
-    """Raise InputError for whatever would stop the daemon from starting."""
-    registry = Registry.load(config)
-    for port in config.input.ports:
-        with contextlib.suppress(OSError):  # A port may come later. One that is misspelt raises InputError.
-            registry.input_for(port).create().read(port)
-    return registry
 
 
 def _uplink(config: Config, state_dir: Path) -> "Uplink | None":

@@ -21,9 +21,12 @@ class Command(Output):
     on_by_default = False
     settings: CommandSettings
 
-    def start(self, bridge: Bridge) -> None:
-        if not self.settings.run:
+    def __init__(self, settings: CommandSettings) -> None:
+        super().__init__(settings)
+        if not settings.run:
             raise InputError('command.run is empty: give a program and its arguments, as in ["aplay", "alarm.wav"]')
+
+    def start(self, bridge: Bridge) -> None:
         self._bridge = bridge
         self._sounding: set[tuple[int, Priority]] | None = None  # Nobody knows how the buzzer was left.
         self._follow()

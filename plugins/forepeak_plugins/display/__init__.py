@@ -31,15 +31,16 @@ class Display(Output):
     settings: DisplaySettings
 
     def __init__(self, settings: DisplaySettings) -> None:
+        from forepeak_plugins.display.access import read_token
+
         super().__init__(settings)
+        self._token = read_token(settings.token_file) if settings.token_file else None
         self._server: Server | None = None
 
     def start(self, bridge: Bridge) -> None:
-        from forepeak_plugins.display.access import read_token
         from forepeak_plugins.display.server import Server
 
-        token = read_token(self.settings.token_file) if self.settings.token_file else None
-        self._server = Server(self.settings.address, self.settings.port, token, bridge)
+        self._server = Server(self.settings.address, self.settings.port, self._token, bridge)
         self._server.open()
         log.info("The bridge display is at %s", self._server.url)
 

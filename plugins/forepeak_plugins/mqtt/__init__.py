@@ -36,12 +36,15 @@ class Mqtt(Output):
     on_by_default = False
     every_s = 5.0
     settings: MqttSettings
-    _client: Client | None = None
+
+    def __init__(self, settings: MqttSettings) -> None:
+        super().__init__(settings)
+        self._client = self._new_client()
 
     def start(self, bridge: Bridge) -> None:
         self._bridge = bridge
         self._standing = b""
-        self._client = client = self._new_client()
+        client = self._client
         answers: queue.SimpleQueue[ReasonCode] = queue.SimpleQueue()
         client.on_connect = lambda _client, _data, _flags, reason, _properties: answers.put(reason)
         client.connect(self.settings.host, self.settings.port, KEEPALIVE_S)
@@ -63,7 +66,7 @@ class Mqtt(Output):
             self.poll()
 
     def poll(self) -> None:
-        if not (self._client and self._client.is_connected()):
+        if not self._client.is_connected():
             raise ConnectionError("the connection to the broker was lost")
         standing = msgspec.json.encode([_outline(alert) for alert in self._bridge.view().alerts])
         if standing != self._standing:
@@ -71,11 +74,10 @@ class Mqtt(Output):
             self._standing = standing
 
     def stop(self) -> None:
-        if self._client:
-            # The broker sends the will only for a connection that breaks.
-            self._client.publish(f"{self.settings.topic}/status", b"offline", retain=True)
-            self._client.disconnect()
-            self._client.loop_stop()
+        # The broker sends the will only for a connection that breaks.
+        self._client.publish(f"{self.settings.topic}/status", b"offline", retain=True)
+        self._client.disconnect()
+        self._client.loop_stop()
 
     def _new_client(self) -> Client:
         try:
@@ -94,7 +96,6 @@ class Mqtt(Output):
         return client
 
     def _publish(self, subtopic: str, payload: bytes, retain: bool) -> None:
-        assert self._client
         message = self._client.publish(f"{self.settings.topic}/{subtopic}", payload, AT_LEAST_ONCE, retain)
         message.wait_for_publish(ANSWER_TIMEOUT_S)
         if not message.is_published():
