@@ -1,7 +1,6 @@
 """`forepeak incident`."""
 
 import math
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,7 +14,7 @@ from forepeak.cli.options import stored
 from forepeak.config import Config
 from forepeak.intake.sentences import frame_sentence
 from forepeak.plugins.registry import Registry
-from forepeak.recordings.stamps import Stamps, stamped
+from forepeak.recordings.stamps import stamped
 from forepeak.report.crew_entries import Change, changes_from, with_entries
 from forepeak.store.database import connect_to_read
 from forepeak.store.log import Log
@@ -39,7 +38,7 @@ def incident(config: Config, state_dir: Path, alert: str, before: float, after: 
     raised_utc, worst_utc = forepeak.parse_time(times[0]), forepeak.parse_time(times[-1])
     start_utc, end_utc = raised_utc - before * 60, worst_utc + after * 60
     changes, first_utc, last_utc = _entries(config, log, start_utc, end_utc), math.inf, -math.inf
-    for utc, line in with_entries(_timed(lines_between(state_dir, start_utc, end_utc)), changes):
+    for utc, line in with_entries(lines_between(state_dir, start_utc, end_utc), changes):
         out.write(line)
         first_utc, last_utc = min(first_utc, utc), max(last_utc, utc)
     if first_utc > last_utc:
@@ -49,11 +48,6 @@ def incident(config: Config, state_dir: Path, alert: str, before: float, after: 
     click.echo(f"Exported the input from {iso_time(first_utc)} to {iso_time(last_utc)}.", err=True)
     if last_utc < end_utc - FLUSH_EVERY_S:
         click.echo("The record holds no more of that time. A running daemon adds to it once a minute.", err=True)
-
-
-def _timed(lines: Iterable[bytes]) -> Iterator[tuple[float, bytes]]:
-    stamps = Stamps("the raw record")
-    return ((stamps.read(line[: line.index(b"\\", 1) + 1], b"") or 0, line) for line in lines)
 
 
 def _entries(config: Config, log: Log, start_utc: float, end_utc: float) -> list[Change]:

@@ -56,7 +56,8 @@ class RawRecord:
         return self._folder / f"v1-{number:09d}.nmea.gz"
 
 
-def lines_between(state_dir: Path, start_utc: float, end_utc: float) -> Iterator[bytes]:
+def lines_between(state_dir: Path, start_utc: float, end_utc: float) -> Iterator[tuple[float, bytes]]:
+    """Each line with its time."""
     stamps = Stamps(FOLDER)
     for path in sorted((state_dir / FOLDER).glob(_PATTERN)):
         # The clock may have been corrected within a file, so none can be skipped by its first line alone.
@@ -64,8 +65,8 @@ def lines_between(state_dir: Path, start_utc: float, end_utc: float) -> Iterator
             first, last = (stamps.read(member[at:][:20], b"") for at in (0, member.rfind(b"\n", 0, -1) + 1))
             if first and last and min(first, last) <= end_utc and max(first, last) >= start_utc:
                 for line in member.splitlines(keepends=True):
-                    if start_utc <= (stamps.read(line[:20], b"") or 0) <= end_utc:
-                        yield line
+                    if start_utc <= (utc := stamps.read(line[:20], b"") or 0) <= end_utc:
+                        yield utc, line
 
 
 def _members(path: Path) -> Iterator[bytes]:
