@@ -10,7 +10,7 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from forepeak import InputError
-from forepeak.config import sample_config
+from forepeak.config import Config, sample_config
 from forepeak.service.installation import service_bin_folder
 
 CHECKOUT = Path(__file__).parents[2]
@@ -72,6 +72,15 @@ def test_install_leaves_an_enabled_service_that_can_read_its_config(root):
     config = root / "etc/forepeak/config.toml"
     assert config.read_text() == sample_config()
     assert (config.stat().st_mode & 0o777, config.parent.stat().st_mode & 0o777) == (0o644, 0o755)
+
+
+def test_a_setting_given_to_install_is_written_into_a_new_config_and_never_over_an_old_one(root):
+    service(root, "install", "--set", "own_ship.name=Sea Breeze", "--set", "collision.cpa_nm=0.5").check_returncode()
+    config = Config.load(path := root / "etc/forepeak/config.toml")
+    assert (config.own_ship.name, config.plugin_tables["collision"]) == ("Sea Breeze", {"cpa_nm": 0.5})
+    before = path.read_text()
+    assert "it is kept" in service(root, "install", "--set", "collision.cpa_nm=1").stderr
+    assert path.read_text() == before
 
 
 def test_the_config_outlives_a_second_install_and_an_uninstall(root):
